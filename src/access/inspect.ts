@@ -1,11 +1,11 @@
-import type { AppHandle } from "./app.ts";
-import { type AppWork, conclude } from "./conclude.ts";
-import type { Job } from "./job.ts";
-import type { Mode, Person } from "./journal.ts";
-import { accountTarget } from "./ledger.ts";
-import { type AppPlan, planStrictly } from "./plan.ts";
-import type { AccessResult } from "./result.ts";
-import { Search } from "./search.ts";
+import type { AppHandle } from "../model/app.ts";
+import type { Job } from "../model/job.ts";
+import type { Mode, Person } from "../model/journal.ts";
+import type { AccessResult } from "../model/result.ts";
+import { Search } from "./close/search.ts";
+import { type AppWork, conclude } from "./result/conclude.ts";
+import { accountTarget } from "./who/ledger.ts";
+import { type AppPlan, planStrictly } from "./who/plan.ts";
 
 /** A session source's limits, in milliseconds. */
 export interface LimitResult {

@@ -1,23 +1,23 @@
-import { describe, fold } from "./account.ts";
-import type { App, AppHandle, Source } from "./app.ts";
-import { dropPending } from "./close.ts";
-import { messageOf, Refusal } from "./errors.ts";
-import { isCredential, isNote, type Kind } from "./holding.ts";
-import { finishRun, type Job, log, type RunningJob, retrying, startRun } from "./job.ts";
-import type { LedgerEntry, Person, Undo } from "./journal.ts";
-import { accountTarget, isClosed } from "./ledger.ts";
-import { addToTrail } from "./lockout.ts";
-import { type AppPlan, planStrictly } from "./plan.ts";
-import type { Confirm } from "./preview.ts";
-import type { AccountResult } from "./result.ts";
-import { review } from "./review.ts";
-import { Revoker } from "./revoker.ts";
-import { Search } from "./search.ts";
-import { accountResult } from "./summarise.ts";
-import { invalidate, sweepUntilClean } from "./sweep.ts";
-import type { AccountTarget } from "./target.ts";
-import { iso, SECOND } from "./time.ts";
-import { judgeSight } from "./verdict.ts";
+import { describe, fold } from "../model/account.ts";
+import type { App, AppHandle, Source } from "../model/app.ts";
+import { messageOf, Refusal } from "../model/errors.ts";
+import { isCredential, isNote, type Kind } from "../model/holding.ts";
+import { finishRun, type Job, log, type RunningJob, retrying, startRun } from "../model/job.ts";
+import type { LedgerEntry, Person, Undo } from "../model/journal.ts";
+import type { AccountResult } from "../model/result.ts";
+import { iso, SECOND } from "../model/time.ts";
+import { Revoker } from "./close/edit.ts";
+import { addToTrail } from "./close/lock.ts";
+import { Search } from "./close/search.ts";
+import { invalidate, sweepUntilClean } from "./close/sweep.ts";
+import { dropPending } from "./offboard.ts";
+import { review } from "./result/exposures.ts";
+import type { Confirm } from "./result/preview.ts";
+import { accountResult } from "./result/summary.ts";
+import { judgeSight } from "./result/verdict.ts";
+import { accountTarget, isClosed } from "./who/ledger.ts";
+import { type AppPlan, planStrictly } from "./who/plan.ts";
+import type { AccountTarget } from "./who/target.ts";
 
 export interface RestoreOptions {
   /** False leaves roles and memberships withdrawn. */

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { Refusal } from "../access/errors.ts";
-import type { Exposure } from "../access/holding.ts";
+import type { Parts, Profile } from "../kit/profile.ts";
+import { Refusal } from "../model/errors.ts";
+import type { Exposure } from "../model/holding.ts";
 import { mapAccounts } from "../sources/accounts/map.ts";
 import type { AccountsMapping } from "../sources/mapping.ts";
 import type { Site } from "../sources/site.ts";
-import type { Parts, Profile } from "./profile.ts";
 
 /** An app described wholly by its config. */
 export const profile: Profile = {

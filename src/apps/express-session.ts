@@ -1,6 +1,9 @@
 import * as z from "zod";
-import type { Source } from "../access/app.ts";
-import { StoreError } from "../access/errors.ts";
+import type { Profile } from "../kit/profile.ts";
+import { contentOptions } from "../kit/session-options.ts";
+import { sessionPlace } from "../kit/session-place.ts";
+import type { Source } from "../model/app.ts";
+import { StoreError } from "../model/errors.ts";
 import { pathOf } from "../sources/fields.ts";
 import { mapSource } from "../sources/map.ts";
 import {
@@ -14,9 +17,6 @@ import {
 } from "../sources/mapping.ts";
 import type { Site } from "../sources/site.ts";
 import { mappedApp } from "./custom.ts";
-import type { Profile } from "./profile.ts";
-import { contentOptions } from "./session-options.ts";
-import { sessionPlace } from "./session-place.ts";
 
 const optionsSchema = contentOptions.extend({
   table: nameSchema.optional().describe("The store's table; session or sessions by default"),

@@ -1,17 +1,17 @@
 import * as z from "zod";
-import type { Source } from "../access/app.ts";
-import { Refusal } from "../access/errors.ts";
 import type { Format } from "../codecs/formats.ts";
 import { DecodeError } from "../codecs/value.ts";
+import type { Profile } from "../kit/profile.ts";
+import { contentOptions } from "../kit/session-options.ts";
+import { sessionPlace } from "../kit/session-place.ts";
+import type { Source } from "../model/app.ts";
+import { Refusal } from "../model/errors.ts";
 import { mapSource } from "../sources/map.ts";
 import { durationSchema, type SourceMapping } from "../sources/mapping.ts";
 import type { Hooks } from "../sources/reader.ts";
 import { redisSource } from "../sources/redis.ts";
 import type { Site } from "../sources/site.ts";
 import { mappedApp } from "./custom.ts";
-import type { Profile } from "./profile.ts";
-import { contentOptions } from "./session-options.ts";
-import { sessionPlace } from "./session-place.ts";
 
 const optionsSchema = contentOptions.extend({
   serializeHandler: z

@@ -1,9 +1,9 @@
+import type { Recogniser } from "../kit/recogniser.ts";
 import { recogniser as authjs } from "./authjs/recognise.ts";
 import { recogniser as betterAuth } from "./better-auth/recognise.ts";
 import { recogniser as django } from "./django/recognise.ts";
 import { recogniser as gitea } from "./gitea/recognise.ts";
 import { recogniser as laravel } from "./laravel/recognise.ts";
-import type { Recogniser } from "./recogniser.ts";
 import { recogniser as wordpress } from "./wordpress/recognise.ts";
 
 /** By profile, in the order they are tried. */

@@ -1,4 +1,4 @@
-import type { Profile } from "./profile.ts";
+import type { Profile } from "../kit/profile.ts";
 
 /** Each is loaded only when a config names it. */
 export const profiles: Readonly<Record<string, () => Promise<{ profile: Profile }>>> = {

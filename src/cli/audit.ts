@@ -1,11 +1,11 @@
 import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
-import { fold } from "../access/account.ts";
-import { audit } from "../checks/audit/audit.ts";
-import { policyOf } from "../checks/audit/policy.ts";
-import { type AuditResult, SEVERITIES } from "../checks/audit/result.ts";
-import { localDate } from "../config/roster/dates.ts";
-import { type RosterOptions, readRoster } from "../config/roster/read.ts";
+import { audit } from "../commands/audit/audit.ts";
+import { policyOf } from "../commands/audit/policy.ts";
+import { type AuditResult, SEVERITIES } from "../commands/audit/result.ts";
+import { localDate } from "../commands/roster/dates.ts";
+import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
+import { fold } from "../model/account.ts";
 import { auditCsv, auditDocument } from "../output/audit/document.ts";
 import { auditText, verdictLine } from "../output/audit/text.ts";
 import { html } from "../output/document/html.ts";

@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from "commander";
-import { Refusal } from "../access/errors.ts";
-import type { Invocation } from "../checks/checklist/load.ts";
+import type { Invocation } from "../commands/checklist/load.ts";
 import type { Config } from "../config/config.ts";
+import { Refusal } from "../model/errors.ts";
 import type { ChangeFlags, GlobalFlags } from "./flags.ts";
 import type { Commands } from "./program.ts";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { Refusal } from "../access/errors.ts";
-import type { ChecklistResult } from "../checks/checklist/run.ts";
+import type { ChecklistResult } from "../commands/checklist/run.ts";
+import { Refusal } from "../model/errors.ts";
 import { checklistMarkdown } from "../output/checklist.ts";
 import { checklistJunit } from "../output/junit.ts";
 import { causeOf } from "../stores/files.ts";

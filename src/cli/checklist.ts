@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { parse } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { Cancelled, Refusal } from "../access/errors.ts";
-import { type History, readHistory, refuseOtherScope } from "../checks/checklist/history.ts";
-import { type Checklist, loadChecklist, type Step } from "../checks/checklist/load.ts";
-import type { Ending, Surroundings } from "../checks/checklist/perform.ts";
-import { hasFailed, runChecklist } from "../checks/checklist/run.ts";
-import { environmentOf, type Variables } from "../checks/checklist/variables.ts";
+import { type History, readHistory, refuseOtherScope } from "../commands/checklist/history.ts";
+import { type Checklist, loadChecklist, type Step } from "../commands/checklist/load.ts";
+import type { Ending, Surroundings } from "../commands/checklist/perform.ts";
+import { hasFailed, runChecklist } from "../commands/checklist/run.ts";
+import { environmentOf, type Variables } from "../commands/checklist/variables.ts";
+import { Cancelled, Refusal } from "../model/errors.ts";
 import { checklistText, stepHeading, stepsText } from "../output/checklist.ts";
 import { plain, plainLines } from "../output/text.ts";
 import { checkCommand } from "./checklist-commands.ts";
@@ -56,7 +56,7 @@ async function run(context: Context, commands: Commands, given: ChecklistFlags, 
   const job = await context.job(dryRun ? "read" : "write", flags);
   if (junit !== undefined) reserveJunit(junit);
 
-  const { perform } = await import("../checks/checklist/perform.ts");
+  const { perform } = await import("../commands/checklist/perform.ts");
   const env = { ...environmentOf(checklist.variables), SESSCTL_CONFIG: config.file.path };
   // Some CI runners have a terminal that nobody is at.
   const ask = terminal.canPrompt && !process.env.CI ? (text: string) => askIfDone(terminal, text) : undefined;
@@ -102,7 +102,7 @@ async function load(
 
 /** A shipped name always means the shipped checklist, whatever lies in the current folder. */
 function pathOf(file: string): string {
-  const folder = packagePath("docs/checklists");
+  const folder = packagePath("checklists");
   const names = readdirSync(folder).map((entry) => parse(entry).name);
   if (names.includes(file)) return `${folder}/${file}.yaml`;
   if (!existsSync(file)) throw new Refusal(`there is no file ${file}; the shipped checklists are ${names.join(", ")}`);

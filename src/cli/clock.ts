@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type ClockOptions, checkClocks, clockStatus } from "../checks/clock/clock.ts";
+import { type ClockOptions, checkClocks, clockStatus } from "../commands/clock/clock.ts";
 import { NTP_HINT, ntpSchema } from "../config/schema.ts";
 import { clockText } from "../output/clock.ts";
 import type { Context } from "./context.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { close } from "../access/close.ts";
-import type { Mode, Person } from "../access/journal.ts";
-import type { Preview } from "../access/preview.ts";
-import type { AccessResult } from "../access/result.ts";
-import { exitStatusOf } from "../access/verdict.ts";
+import { close } from "../access/offboard.ts";
+import type { Preview } from "../access/result/preview.ts";
+import { exitStatusOf } from "../access/result/verdict.ts";
+import type { Mode, Person } from "../model/journal.ts";
+import type { AccessResult } from "../model/result.ts";
 import { count } from "../output/text.ts";
 import type { Context } from "./context.ts";
 import {

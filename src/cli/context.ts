@@ -1,8 +1,8 @@
 import { hostname, userInfo } from "node:os";
-import type { Job } from "../access/job.ts";
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";
 import { type Config, configPath, journalOf, loadConfig } from "../config/config.ts";
 import { type OpenJournal, openJournal } from "../journal/open.ts";
+import type { Job } from "../model/job.ts";
 import type { GlobalFlags } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { doctor } from "../checks/doctor/doctor.ts";
+import { doctor } from "../commands/doctor/doctor.ts";
 import { doctorText } from "../output/doctor.ts";
 import { withHelp } from "./flags.ts";
 import { action } from "./run.ts";

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Refusal } from "../access/errors.ts";
-import type { Person } from "../access/journal.ts";
-import { uniqueBy } from "../access/lists.ts";
-import { MAX_SKEW } from "../access/skew.ts";
-import { DURATION_HINT, parseDuration, SECOND } from "../access/time.ts";
+import { MAX_SKEW } from "../commands/clock/skew.ts";
+import { Refusal } from "../model/errors.ts";
+import type { Person } from "../model/journal.ts";
+import { uniqueBy } from "../model/lists.ts";
+import { DURATION_HINT, parseDuration, SECOND } from "../model/time.ts";
 
 export interface GlobalFlags {
   readonly config?: string;

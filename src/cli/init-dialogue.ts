@@ -1,6 +1,6 @@
-import type { Guess } from "../apps/draft/guess.ts";
-import type { Computed } from "../apps/found-settings.ts";
-import type { Discovery, Interview } from "../config/init/discover.ts";
+import type { Discovery, Interview } from "../commands/init/discover.ts";
+import type { Guess } from "../commands/init/draft/guess.ts";
+import type { Computed } from "../kit/found-settings.ts";
 import { plain } from "../output/text.ts";
 import type { Terminal } from "./terminal.ts";
 

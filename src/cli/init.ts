@@ -1,10 +1,10 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { Refusal } from "../access/errors.ts";
+import { type Discovery, discover, optionValue, type Request } from "../commands/init/discover.ts";
+import { entryOf } from "../commands/init/entry.ts";
+import { addEntry, appsIn } from "../commands/init/write.ts";
 import { configPath } from "../config/config.ts";
-import { type Discovery, discover, optionValue, type Request } from "../config/init/discover.ts";
-import { entryOf } from "../config/init/entry.ts";
-import { addEntry, appsIn } from "../config/init/write.ts";
+import { Refusal } from "../model/errors.ts";
 import { type InitResult, initText } from "../output/init.ts";
 import { repeated, withHelp } from "./flags.ts";
 import { Dialogue } from "./init-dialogue.ts";

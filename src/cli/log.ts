@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { Refusal } from "../access/errors.ts";
-import { findRun, needJournal } from "../checks/evidence/events.ts";
-import { type EntryResult, type LogFilter, readEntries } from "../checks/evidence/log.ts";
+import { findRun, needJournal } from "../commands/evidence/events.ts";
+import { type EntryResult, type LogFilter, readEntries } from "../commands/evidence/log.ts";
+import { Refusal } from "../model/errors.ts";
 import { logCheckText, logTable } from "../output/log.ts";
 import { ocsfEvent } from "../output/ocsf.ts";
 import { json } from "../output/text.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { Refusal } from "../access/errors.ts";
-import { judgeAll } from "../access/verdict.ts";
-import type { RosterOptions, RosterRow } from "../config/roster/read.ts";
+import { judgeAll } from "../access/result/verdict.ts";
+import type { RosterOptions, RosterRow } from "../commands/roster/read.ts";
+import { Refusal } from "../model/errors.ts";
 import { blocks, plain } from "../output/text.ts";
 import { accessOutcome, type CloseFlags, runClose, withCloseFlags } from "./closing.ts";
 import type { Context } from "./context.ts";
@@ -58,8 +58,8 @@ async function leavers(
   now: number,
 ): Promise<{ due: RosterRow[]; later: RosterRow[] }> {
   const [{ dueAndLater, readRoster }, { localDate }] = await Promise.all([
-    import("../config/roster/read.ts"),
-    import("../config/roster/dates.ts"),
+    import("../commands/roster/read.ts"),
+    import("../commands/roster/dates.ts"),
   ]);
   return dueAndLater(await readRoster(path, options), localDate(now));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { Refusal } from "../access/errors.ts";
 import { probeSchema } from "../config/probe.ts";
+import { Refusal } from "../model/errors.ts";
 import { probeText } from "../output/probe.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
@@ -27,7 +27,7 @@ async function runProbe(context: Context, { revoke }: { readonly revoke: boolean
     throw new Refusal(`${file.name}: apps.${name} has no probe: key with a URL and a test account; see docs/probe.md`);
   }
   const target = file.read(["apps", name, "probe"], probeSchema);
-  const { probeApp } = await import("../checks/probe/app.ts");
+  const { probeApp } = await import("../commands/probe/app.ts");
   const result = await probeApp(await context.job(revoke ? "write" : "read"), app, target, revoke);
   return { result, text: () => probeText(result), status: CHECK_STATUS[result.verdict] };
 }

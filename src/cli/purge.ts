@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import writeFileAtomic from "write-file-atomic";
-import { type PurgeOptions, purge, purgeStatus } from "../access/purge.ts";
-import { MINUTE, parseDuration } from "../access/time.ts";
+import { type PurgeOptions, purge, purgeStatus } from "../commands/purge/purge.ts";
+import { MINUTE, parseDuration } from "../model/time.ts";
 import { purgeMetrics, purgeText } from "../output/purge.ts";
 import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { Refusal } from "../access/errors.ts";
-import { findRun, needJournal } from "../checks/evidence/events.ts";
-import { reportLeavers, reportRun } from "../checks/evidence/report.ts";
-import type { ReportResult } from "../checks/evidence/result.ts";
+import { findRun, needJournal } from "../commands/evidence/events.ts";
+import { reportLeavers, reportRun } from "../commands/evidence/report.ts";
+import type { ReportResult } from "../commands/evidence/result.ts";
+import { localDate } from "../commands/roster/dates.ts";
+import { dueAndLater, type RosterOptions, readRoster } from "../commands/roster/read.ts";
 import { refuseUnknownApps } from "../config/apps.ts";
-import { localDate } from "../config/roster/dates.ts";
-import { dueAndLater, type RosterOptions, readRoster } from "../config/roster/read.ts";
+import { Refusal } from "../model/errors.ts";
 import { html } from "../output/document/html.ts";
 import { markdown } from "../output/document/markdown.ts";
 import { reportCsv } from "../output/report/csv.ts";

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Revocable } from "../access/app.ts";
-import { Cancelled, Refusal } from "../access/errors.ts";
-import type { Preview } from "../access/preview.ts";
+import type { Selector } from "../access/close/selector.ts";
+import type { Preview } from "../access/result/preview.ts";
 import { revoke } from "../access/revoke.ts";
-import type { Selector } from "../access/selector.ts";
+import type { Revocable } from "../model/app.ts";
+import { Cancelled, Refusal } from "../model/errors.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {

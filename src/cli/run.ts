@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { Cancelled, messageOf, Refusal } from "../access/errors.ts";
-import { waitAtMost } from "../access/job.ts";
-import { SECOND } from "../access/time.ts";
-import type { StepReport } from "../checks/checklist/perform.ts";
+import type { StepReport } from "../commands/checklist/perform.ts";
+import { Cancelled, messageOf, Refusal } from "../model/errors.ts";
+import { waitAtMost } from "../model/job.ts";
+import { SECOND } from "../model/time.ts";
 import { json, plainLines } from "../output/text.ts";
 import { Context } from "./context.ts";
 import type { GlobalFlags } from "./flags.ts";

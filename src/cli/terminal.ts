@@ -1,4 +1,4 @@
-import { Cancelled, Refusal } from "../access/errors.ts";
+import { Cancelled, Refusal } from "../model/errors.ts";
 import { plain, plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { Refusal, StoreError } from "../access/errors.ts";
-import type { Job } from "../access/job.ts";
-import { isClosed } from "../access/ledger.ts";
-import { unique } from "../access/lists.ts";
-import type { Preview } from "../access/preview.ts";
+import type { Preview } from "../access/result/preview.ts";
 import { verify } from "../access/verify.ts";
+import { isClosed } from "../access/who/ledger.ts";
+import { Refusal, StoreError } from "../model/errors.ts";
+import type { Job } from "../model/job.ts";
+import { unique } from "../model/lists.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {

@@ -1,9 +1,9 @@
-import type { App, AppHandle, Revocable } from "../access/app.ts";
-import { Refusal } from "../access/errors.ts";
-import type { Exposure } from "../access/holding.ts";
-import { unique } from "../access/lists.ts";
-import type { Profile } from "../apps/profile.ts";
 import { profiles } from "../apps/registry.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { App, AppHandle, Revocable } from "../model/app.ts";
+import { Refusal } from "../model/errors.ts";
+import type { Exposure } from "../model/holding.ts";
+import { unique } from "../model/lists.ts";
 import { auditTrail, declaredExposure, declaredReviewer, inMemoryExposures } from "../sources/declared.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";

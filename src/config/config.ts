@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type * as z from "zod";
-import { Refusal } from "../access/errors.ts";
-import { Secret } from "../access/secret.ts";
 import type { JournalOptions } from "../journal/open.ts";
+import { Refusal } from "../model/errors.ts";
+import { Secret } from "../model/secret.ts";
 import { isDatabaseUrl } from "../stores/sql/open.ts";
 import { YamlFile } from "./file.ts";
 import { configSchema } from "./schema.ts";

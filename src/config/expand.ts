@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { messageOf } from "../access/errors.ts";
+import { messageOf } from "../model/errors.ts";
 import { readText } from "../stores/text.ts";
 
 export type KeyPath = readonly PropertyKey[];

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { type Document, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser, parseDocument } from "yaml";
 import type * as z from "zod";
-import { messageOf, Refusal } from "../access/errors.ts";
+import { messageOf, Refusal } from "../model/errors.ts";
 import { readText } from "../stores/text.ts";
 import { expand, type KeyPath, ReferenceProblem } from "./expand.ts";
 import { type Problem, problemsOf, wording } from "./problems.ts";

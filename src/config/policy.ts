@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseDuration } from "../access/time.ts";
+import { parseDuration } from "../model/time.ts";
 import { durationSchema } from "../sources/mapping.ts";
 
 const preset = z

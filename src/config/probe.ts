@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DURATION, DURATION_HINT, parseDuration } from "../access/time.ts";
+import { DURATION, DURATION_HINT, parseDuration } from "../model/time.ts";
 
 const name = z.string().min(1);
 

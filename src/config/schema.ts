@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Profile, ProfileKey } from "../apps/profile.ts";
 import { profiles } from "../apps/registry.ts";
+import type { Profile, ProfileKey } from "../kit/profile.ts";
 import {
   accountsSchema,
   auditTrailSchema,

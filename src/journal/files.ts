@@ -1,7 +1,7 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf, Refusal } from "../access/errors.ts";
-import type { Secret } from "../access/secret.ts";
+import { codeOf, Refusal } from "../model/errors.ts";
+import type { Secret } from "../model/secret.ts";
 import { createKey, newKey, readKey } from "./key.ts";
 
 /** A first run that was killed may leave an empty file. */

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { codeOf, Refusal } from "../access/errors.ts";
-import { Secret } from "../access/secret.ts";
+import { codeOf, Refusal } from "../model/errors.ts";
+import { Secret } from "../model/secret.ts";
 
 const SHORTEST = 16;
 

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { StoreError } from "../access/errors.ts";
-import type { LogEntry, LogEvent } from "../access/journal.ts";
+import { StoreError } from "../model/errors.ts";
+import type { LogEntry, LogEvent } from "../model/journal.ts";
 import type { Database } from "../stores/sql/database.ts";
 import type { Sign } from "./key.ts";
 import { type Reader, readMeta, writeMeta } from "./schema.ts";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Registers, WritableRegister } from "../access/journal.ts";
+import type { Registers, WritableRegister } from "../model/journal.ts";
 import type { Sql } from "../stores/sql/database.ts";
 import type { Reader } from "./schema.ts";
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { Refusal } from "../access/errors.ts";
+import { Refusal } from "../model/errors.ts";
 import type { Database, Sql } from "../stores/sql/database.ts";
 import type { Sign } from "./key.ts";
 

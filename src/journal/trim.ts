@@ -1,10 +1,10 @@
 import { sql } from "kysely";
-import { Refusal } from "../access/errors.ts";
-import type { JournalWriter, Trimmed } from "../access/journal.ts";
+import { Refusal } from "../model/errors.ts";
+import type { JournalWriter, Trimmed } from "../model/journal.ts";
 import type { Database } from "../stores/sql/database.ts";
+import { dropExpired } from "./fingerprints.ts";
 import type { Sign } from "./key.ts";
 import { readMark, readStored, toEntry, writeMark } from "./log.ts";
-import { dropExpired } from "./revoked.ts";
 import { faultIn } from "./verify.ts";
 
 /** Called in a write transaction. */

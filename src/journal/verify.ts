@@ -1,4 +1,4 @@
-import type { LogCheck, LogFault } from "../access/journal.ts";
+import type { LogCheck, LogFault } from "../model/journal.ts";
 import type { Sign } from "./key.ts";
 import { hashOf, type Mark, readMark, readStored, type Stored, toEntry } from "./log.ts";
 import type { Reader } from "./schema.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../access/lists.ts";
-import type { Preview } from "../access/preview.ts";
-import type { AccessResult, AccountResult, AppResult, StepResult, TargetResult, Verdict } from "../access/result.ts";
+import type { Preview } from "../access/result/preview.ts";
+import { groupBy } from "../model/lists.ts";
+import type { AccessResult, AccountResult, AppResult, StepResult, TargetResult, Verdict } from "../model/result.ts";
 import { colour, inColourOf } from "./colour.ts";
 import { remarkLines } from "./remarks.ts";
 import { scrubLines } from "./scrub.ts";

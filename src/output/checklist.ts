@@ -1,5 +1,5 @@
-import type { Checklist, Step } from "../checks/checklist/load.ts";
-import { type ChecklistResult, hasFailed } from "../checks/checklist/run.ts";
+import type { Checklist, Step } from "../commands/checklist/load.ts";
+import { type ChecklistResult, hasFailed } from "../commands/checklist/run.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, plain, shellWord } from "./text.ts";

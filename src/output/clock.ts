@@ -1,5 +1,5 @@
-import { formatDuration } from "../access/time.ts";
-import type { ClockReading, ClockResult } from "../checks/clock/clock.ts";
+import type { ClockReading, ClockResult } from "../commands/clock/clock.ts";
+import { formatDuration } from "../model/time.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, moment, plain } from "./text.ts";

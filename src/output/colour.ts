@@ -1,5 +1,5 @@
 import chalk, { Chalk, type ChalkInstance } from "chalk";
-import type { Verdict } from "../access/result.ts";
+import type { Verdict } from "../model/result.ts";
 
 /** chalk looks at the terminal and at FORCE_COLOR, but not at NO_COLOR. */
 export const colour: ChalkInstance = process.env.NO_COLOR ? new Chalk({ level: 0 }) : chalk;

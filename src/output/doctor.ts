@@ -1,4 +1,4 @@
-import type { AppHealth, DoctorResult, Finding } from "../checks/doctor/result.ts";
+import type { AppHealth, DoctorResult, Finding } from "../commands/doctor/result.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, plain, plainLines } from "./text.ts";

@@ -1,6 +1,6 @@
 import type { InspectResult, LimitResult } from "../access/inspect.ts";
-import type { AppResult, HoldingResult, TargetResult } from "../access/result.ts";
-import { formatDuration } from "../access/time.ts";
+import type { AppResult, HoldingResult, TargetResult } from "../model/result.ts";
+import { formatDuration } from "../model/time.ts";
 import { matchLines } from "./access.ts";
 import { colour } from "./colour.ts";
 import { remarkLines } from "./remarks.ts";

@@ -1,5 +1,5 @@
-import { SECOND } from "../access/time.ts";
-import type { ChecklistResult, ChecklistStepResult } from "../checks/checklist/run.ts";
+import type { ChecklistResult, ChecklistStepResult } from "../commands/checklist/run.ts";
+import { SECOND } from "../model/time.ts";
 import { plainLines } from "./text.ts";
 
 const ELEMENTS = { passed: undefined, failed: "failure", unknown: "error", skipped: "skipped", planned: "skipped" };

@@ -1,7 +1,7 @@
-import type { LogCheck } from "../access/journal.ts";
-import { chunks } from "../access/lists.ts";
-import { peopleIn } from "../checks/evidence/events.ts";
-import type { EntryResult } from "../checks/evidence/log.ts";
+import { peopleIn } from "../commands/evidence/events.ts";
+import type { EntryResult } from "../commands/evidence/log.ts";
+import type { LogCheck } from "../model/journal.ts";
+import { chunks } from "../model/lists.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";
 import { count, moment, plain } from "./text.ts";

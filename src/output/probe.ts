@@ -1,4 +1,4 @@
-import type { ProbeFinding, ProbeResult } from "../checks/probe/app.ts";
+import type { ProbeFinding, ProbeResult } from "../commands/probe/app.ts";
 import { colour } from "./colour.ts";
 import { acceptedLine } from "./remarks.ts";
 import { type Cell, table } from "./table.ts";

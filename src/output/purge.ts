@@ -1,5 +1,5 @@
-import type { PurgeResult } from "../access/purge.ts";
-import type { SourcePurge } from "../access/purge-source.ts";
+import type { PurgeResult } from "../commands/purge/purge.ts";
+import type { SourcePurge } from "../commands/purge/source.ts";
 import { colour } from "./colour.ts";
 import { scrubLines } from "./scrub.ts";
 import { type Cell, table } from "./table.ts";

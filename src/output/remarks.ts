@@ -1,6 +1,6 @@
-import type { AcceptanceResult } from "../access/accept.ts";
-import { unique, uniqueBy } from "../access/lists.ts";
-import type { AppResult, ExposureResult, UnreadableResult } from "../access/result.ts";
+import type { AcceptanceResult } from "../model/acceptance.ts";
+import { unique, uniqueBy } from "../model/lists.ts";
+import type { AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
 import { count, moment, plain, relative } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import type { ScrubResult } from "../access/scrub.ts";
+import type { ScrubResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
 import { plain } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import { formatDuration } from "../access/time.ts";
+import { formatDuration } from "../model/time.ts";
 import { quoted } from "../stores/command.ts";
 
 /** Control characters, and those that reorder or break a line. */

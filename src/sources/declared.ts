@@ -1,7 +1,7 @@
-import { nameOf } from "../access/account.ts";
-import type { App, Reviewer } from "../access/app.ts";
-import type { Exposure } from "../access/holding.ts";
-import { parseDuration } from "../access/time.ts";
+import { nameOf } from "../model/account.ts";
+import type { App, Reviewer } from "../model/app.ts";
+import type { Exposure } from "../model/holding.ts";
+import { parseDuration } from "../model/time.ts";
 import { rowsOf } from "./accounts/evidence.ts";
 import type { AuditTrailMapping, ExposureMapping, SourceMapping } from "./mapping.ts";
 import { filled } from "./placeholders.ts";

@@ -1,5 +1,5 @@
-import type { Source } from "../access/app.ts";
-import { Refusal } from "../access/errors.ts";
+import type { Source } from "../model/app.ts";
+import { Refusal } from "../model/errors.ts";
 import { folderSource } from "./files/folder.ts";
 import { jsonFileSource } from "./files/json-file.ts";
 import { ownersOf, type SourceMapping } from "./mapping.ts";

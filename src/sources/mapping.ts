@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { KINDS } from "../access/holding.ts";
-import { DURATION, DURATION_HINT } from "../access/time.ts";
 import { formats } from "../codecs/formats.ts";
+import { KINDS } from "../model/holding.ts";
+import { DURATION, DURATION_HINT } from "../model/time.ts";
 import { isZone } from "./zone.ts";
 
 // No schema here transforms its input, so built-in profiles write the same objects that YAML gives.

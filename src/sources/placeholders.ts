@@ -1,4 +1,4 @@
-import { iso, SECOND } from "../access/time.ts";
+import { iso, SECOND } from "../model/time.ts";
 import type { ValuesMapping } from "./mapping.ts";
 import type { Values } from "./rows/table.ts";
 

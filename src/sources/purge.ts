@@ -1,5 +1,5 @@
-import type { PurgeBatch } from "../access/app.ts";
-import { type Holding, isPurgeable, isUnreadable, type Unreadable } from "../access/holding.ts";
+import type { PurgeBatch } from "../model/app.ts";
+import { type Holding, isPurgeable, isUnreadable, type Unreadable } from "../model/holding.ts";
 import type { SourceMapping } from "./mapping.ts";
 
 /** A batch is offered after this many entries even if it is empty, so that the caller can stop. */

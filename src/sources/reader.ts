@@ -1,8 +1,8 @@
-import { asksFor, type Query } from "../access/app.ts";
-import type { Holding, Owner, Times, Unreadable } from "../access/holding.ts";
-import type { Secret } from "../access/secret.ts";
 import type { Decoder } from "../codecs/formats.ts";
 import { DecodeError } from "../codecs/value.ts";
+import { asksFor, type Query } from "../model/app.ts";
+import type { Holding, Owner, Times, Unreadable } from "../model/holding.ts";
+import type { Secret } from "../model/secret.ts";
 import { type Fields, isSame, pathOf, textOf } from "./fields.ts";
 import { type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
 import type { Site } from "./site.ts";

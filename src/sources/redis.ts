@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { Source } from "../access/app.ts";
-import { type Holding, isUnreadable } from "../access/holding.ts";
-import { Secret } from "../access/secret.ts";
-import { earliest } from "../access/time.ts";
 import { decoder } from "../codecs/formats.ts";
 import { DecodeError, type Value } from "../codecs/value.ts";
+import type { Source } from "../model/app.ts";
+import { type Holding, isUnreadable } from "../model/holding.ts";
+import { Secret } from "../model/secret.ts";
+import { earliest } from "../model/time.ts";
 import { fieldsOf } from "./fields.ts";
 import type { SourceMapping } from "./mapping.ts";
 import { isPurged, purgeScanned } from "./purge.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Refusal } from "../access/errors.ts";
+import { Refusal } from "../model/errors.ts";
 import type { Keyspace } from "../stores/redis/keyspace.ts";
 import { openKeyspace } from "../stores/redis/open.ts";
 import type { Database } from "../stores/sql/database.ts";

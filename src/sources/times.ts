@@ -1,7 +1,7 @@
-import type { Limits } from "../access/app.ts";
-import type { Times } from "../access/holding.ts";
-import { DAY, earliest, HOUR, MINUTE, parseDuration, SECOND } from "../access/time.ts";
 import { DecodeError } from "../codecs/value.ts";
+import type { Limits } from "../model/app.ts";
+import type { Times } from "../model/holding.ts";
+import { DAY, earliest, HOUR, MINUTE, parseDuration, SECOND } from "../model/time.ts";
 import { type Field, type Fields, pathOf, textOf } from "./fields.ts";
 import type { LimitMapping, SourceMapping, TimeMapping } from "./mapping.ts";
 import { RowTable } from "./rows/table.ts";

@@ -1,5 +1,5 @@
-import type { Reviewer } from "../access/app.ts";
-import type { Exposure } from "../access/holding.ts";
+import type { Reviewer } from "../model/app.ts";
+import type { Exposure } from "../model/holding.ts";
 import type { Column, Table } from "../stores/sql/database.ts";
 import { isEmpty } from "./fields.ts";
 import { allOf, RowTable } from "./rows/table.ts";

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from "../access/time.ts";
+import { DAY, HOUR, MINUTE } from "../model/time.ts";
 
 /** The earliest and the latest instant that a stored time can mean. */
 export type Span = readonly [number, number];

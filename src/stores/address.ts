@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
-import { codeOf, Refusal, StoreError } from "../access/errors.ts";
-import { DURATION_HINT, parseDuration } from "../access/time.ts";
+import { codeOf, Refusal, StoreError } from "../model/errors.ts";
+import { DURATION_HINT, parseDuration } from "../model/time.ts";
 
 export interface Endpoint {
   readonly host: string;

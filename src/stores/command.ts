@@ -1,6 +1,6 @@
 import type { Result } from "execa";
-import { StoreError } from "../access/errors.ts";
-import { formatDuration, MINUTE } from "../access/time.ts";
+import { StoreError } from "../model/errors.ts";
+import { formatDuration, MINUTE } from "../model/time.ts";
 
 const TIMEOUT = 2 * MINUTE;
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Reading, Store } from "../access/app.ts";
-import { codeOf, StoreError } from "../access/errors.ts";
+import type { Reading, Store } from "../model/app.ts";
+import { codeOf, StoreError } from "../model/errors.ts";
 
 /** A folder or a file. */
 export interface FileStore extends Store {

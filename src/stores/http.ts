@@ -1,6 +1,6 @@
-import type { Clock } from "../access/app.ts";
-import { codeOf, StoreError } from "../access/errors.ts";
-import { SECOND } from "../access/time.ts";
+import type { Clock } from "../model/app.ts";
+import { codeOf, StoreError } from "../model/errors.ts";
+import { SECOND } from "../model/time.ts";
 
 /** The time in a running app's Date header. Any status will do, and no redirect is followed. */
 export function httpClock(url: string): Clock {

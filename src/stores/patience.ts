@@ -1,5 +1,5 @@
-import { codeOf, messageOf, StoreError } from "../access/errors.ts";
-import { formatDuration, MINUTE, SECOND } from "../access/time.ts";
+import { codeOf, messageOf, StoreError } from "../model/errors.ts";
+import { formatDuration, MINUTE, SECOND } from "../model/time.ts";
 
 /** Milliseconds. */
 export interface Timeouts {

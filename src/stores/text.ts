@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { codeOf, Refusal } from "../access/errors.ts";
+import { codeOf, Refusal } from "../model/errors.ts";
 import { causeOf } from "./files.ts";
 
 export const MOST_TEXT_BYTES = 1024 * 1024;

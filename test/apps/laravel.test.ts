@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { project } from "../kit/settings/project.ts";
 import { sessctl } from "../support/cli.ts";
 import { initConfig } from "../support/init.ts";
 import { sqliteFile } from "../support/sqlite-file.ts";
-import { project } from "./settings/project.ts";
 
 const ALICE = "alice@example.test";
 const SCHEMA = `

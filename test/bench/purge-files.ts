@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createSqlite } from "../live/support/servers/sqlite.ts";
 import { removeFolder, tempFolder } from "../support/process.ts";
+import { createSqlite } from "../support/servers/sqlite.ts";
 import { inTurns, measure, measureSessctl, settleDisk } from "./measure.ts";
 import { amount, within } from "./table.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { CHECKS } from "../../src/checks/probe/checks.ts";
-import { withStatus } from "../checks/probe/support.ts";
-import { passwordOf, working } from "../live/support/app.ts";
+import { CHECKS } from "../../src/commands/probe/checks.ts";
+import { withStatus } from "../commands/probe/support.ts";
+import { passwordOf, working } from "../support/app.ts";
 import { sessctl } from "../support/cli.ts";
 import { startDemo } from "../support/demo.ts";
 

@@ -1,6 +1,7 @@
 // Another sessctl process. Usage: LOCATION KEY (write NAME | hold)
-import { Secret } from "../../src/access/secret.ts";
+
 import { openJournal } from "../../src/journal/open.ts";
+import { Secret } from "../../src/model/secret.ts";
 
 const [location, key, job, run] = process.argv.slice(2);
 const journal = await openJournal({ location, key: key ? new Secret(key) : undefined, mode: "write" });

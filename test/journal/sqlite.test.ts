@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { Refusal, StoreError } from "../../src/access/errors.ts";
-import { createSqlite } from "../live/support/servers/sqlite.ts";
+import { Refusal, StoreError } from "../../src/model/errors.ts";
 import { tempFolder } from "../support/process.ts";
+import { createSqlite } from "../support/servers/sqlite.ts";
 import { journalSuite, open } from "./suite.ts";
 
 function create(folder = join(tempFolder(), ".sessctl")) {

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
 import { beforeAll, expect, it, onTestFinished } from "vitest";
-import { Refusal } from "../../src/access/errors.ts";
-import { Secret } from "../../src/access/secret.ts";
 import { openJournal } from "../../src/journal/open.ts";
-import type { TestDatabase } from "../live/support/servers.ts";
+import { Refusal } from "../../src/model/errors.ts";
+import { Secret } from "../../src/model/secret.ts";
 import { tempFolder, waitFor } from "../support/process.ts";
+import type { TestDatabase } from "../support/servers/common.ts";
 
 interface Place {
   location: string;

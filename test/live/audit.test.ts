@@ -1,10 +1,10 @@
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
+import type { LiveApp } from "../support/app.ts";
 import { initConfig } from "../support/init.ts";
 import { startDjango } from "./apps/django.ts";
 import { configOf } from "./apps/gitea/checks.ts";
 import { startGitea } from "./apps/gitea.ts";
-import type { LiveApp } from "./support/app.ts";
 import { expectAllWork, offboard, run, signedIn } from "./support/prove.ts";
 
 /** Disables alice as an administrator would, and replays the credential behind each source to test what audit says. */

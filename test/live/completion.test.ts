@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { project } from "../apps/settings/project.ts";
+import { project } from "../kit/settings/project.ts";
 import { sessctl } from "../support/cli.ts";
 import { tempFolder, waitFor } from "../support/process.ts";
 

@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { project } from "../apps/settings/project.ts";
+import { project } from "../kit/settings/project.ts";
 import { sessctl } from "../support/cli.ts";
+import { password } from "../support/servers/common.ts";
 import { sqliteFile } from "../support/sqlite-file.ts";
 import { run, writeConfig } from "./support/prove.ts";
-import { password } from "./support/servers/common.ts";
 import { startMariadb, startPostgres, startRedis } from "./support/servers.ts";
 
 const SCHEMA = `create table users (id integer primary key, username varchar(20), active integer, seen integer);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { HOSTILE, scene } from "../checks/evidence/scene.ts";
+import { HOSTILE, scene } from "../commands/evidence/scene.ts";
 
 // To look at the pages, set SESSCTL_TEST_SCREENSHOTS to a folder.
 

@@ -2,12 +2,12 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { working } from "../support/app.ts";
 import { sessctl } from "../support/cli.ts";
 import { initConfig } from "../support/init.ts";
+import { password, type Server, type SqlServer } from "../support/servers/common.ts";
 import { startExpress } from "./apps/express.ts";
 import { startPhp } from "./apps/php.ts";
-import { working } from "./support/app.ts";
-import { password, type Server, type SqlServer } from "./support/servers/common.ts";
 import { startMariadb, startPostgres, startRedis } from "./support/servers.ts";
 
 let postgres: SqlServer, mariadb: SqlServer, redis: Server;

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { createServer } from "node:tls";
 import { expect, it, onTestFinished } from "vitest";
-import { withStatus } from "../checks/probe/support.ts";
+import { withStatus } from "../commands/probe/support.ts";
+import { type LiveApp, passwordOf, working } from "../support/app.ts";
 import { sessctl } from "../support/cli.ts";
 import { startDemo } from "../support/demo.ts";
 import { tempFolder } from "../support/process.ts";
+import { makeCertificates } from "../support/servers/common.ts";
 import { startDjango } from "./apps/django.ts";
 import { startGitea } from "./apps/gitea.ts";
-import { type LiveApp, passwordOf, working } from "./support/app.ts";
-import { makeCertificates } from "./support/servers/common.ts";
 
 const DJANGO = {
   login: { path: "/admin/login/", fields: { next: "/admin/" } },

@@ -1,9 +1,9 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { Subjects } from "../../src/access/account.ts";
-import type { Source } from "../../src/access/app.ts";
-import { StoreError } from "../../src/access/errors.ts";
-import { isUnreadable } from "../../src/access/holding.ts";
-import { chunks } from "../../src/access/lists.ts";
+import { Subjects } from "../../src/model/account.ts";
+import type { Source } from "../../src/model/app.ts";
+import { StoreError } from "../../src/model/errors.ts";
+import { isUnreadable } from "../../src/model/holding.ts";
+import { chunks } from "../../src/model/lists.ts";
 import { Site } from "../../src/sources/site.ts";
 import { tempFolder } from "../support/process.ts";
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { Subjects } from "../../src/access/account.ts";
+import { Subjects } from "../../src/model/account.ts";
 import { mapSource } from "../../src/sources/map.ts";
-import type { TestDatabase } from "../live/support/servers.ts";
+import type { TestDatabase } from "../support/servers/common.ts";
 import { bodies, damagedBody } from "./bodies.ts";
 import { openSite, restore, revoke, scan, sourceContract, specimenMapping, subjects } from "./contract.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { createSqlite } from "../live/support/servers/sqlite.ts";
 import { tempFolder } from "../support/process.ts";
+import { createSqlite } from "../support/servers/sqlite.ts";
 import { rowsSuite } from "./rows-suite.ts";
 
 rowsSuite(async () => createSqlite(join(tempFolder(), "app.db")), {

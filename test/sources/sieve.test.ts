@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { mapSource } from "../../src/sources/map.ts";
 import { Pool } from "../../src/sources/rows/sieve/pool.ts";
-import { site } from "../purge/site.ts";
+import { site } from "../commands/purge/site.ts";
 import { openSite, subjects } from "./contract.ts";
 
 const sessions = { kind: "session", table: "sessions", encoded: { body: "json" }, owner: "body.uid" };

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Refusal } from "../../src/access/errors.ts";
+import { Refusal } from "../../src/model/errors.ts";
 import { parseAddress } from "../../src/stores/address.ts";
 import { isRedisUrl, openKeyspace } from "../../src/stores/redis/open.ts";
 import { openDatabase } from "../../src/stores/sql/open.ts";

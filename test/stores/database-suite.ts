@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
-import { StoreError } from "../../src/access/errors.ts";
+import { StoreError } from "../../src/model/errors.ts";
 import { Locked } from "../../src/stores/patience.ts";
 import { openDatabase } from "../../src/stores/sql/open.ts";
-import type { TestDatabase } from "../live/support/servers.ts";
+import type { TestDatabase } from "../support/servers/common.ts";
 
 export function open(url: string, timeouts = {}) {
   const database = openDatabase(url, "/", timeouts);

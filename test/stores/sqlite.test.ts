@@ -2,8 +2,8 @@ import { chmodSync, chownSync, existsSync, readdirSync, statSync, writeFileSync 
 import { join } from "node:path";
 import { sql } from "kysely";
 import { expect, it } from "vitest";
-import { createSqlite } from "../live/support/servers/sqlite.ts";
 import { tempFolder } from "../support/process.ts";
+import { createSqlite } from "../support/servers/sqlite.ts";
 import { collect, databaseSuite, hold, matching, open, USERS } from "./database-suite.ts";
 
 async function create(schema?: string, folder = tempFolder()) {

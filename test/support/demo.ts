@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
-import { type Credential, type LiveApp, passwordOf } from "../live/support/app.ts";
+import { type Credential, type LiveApp, passwordOf } from "./app.ts";
 import { expectStatus, HttpClient } from "./http.ts";
 import { freePort, portAnswers, startProcess, tempFolder, waitFor } from "./process.ts";
 

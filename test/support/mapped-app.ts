@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import type { TestDatabase } from "../live/support/servers.ts";
 import { sessctl } from "./cli.ts";
 import { tempFolder } from "./process.ts";
+import type { TestDatabase } from "./servers/common.ts";
 
 export const UNTOUCHED = { enabled: [2, 21], roles: [2, 21], tokens: [2, 21] };
 export const OFFBOARDED = { enabled: [21], roles: [21], tokens: [21] };

@@ -1,4 +1,4 @@
-import type { Exposure } from "../../access/holding.ts";
+import type { Exposure } from "../../model/holding.ts";
 import type { Site } from "../../sources/site.ts";
 import type { Options } from "./schema.ts";
 

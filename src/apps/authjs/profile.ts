@@ -1,12 +1,12 @@
-import type { Reviewer, Source } from "../../access/app.ts";
+import { findModels, type Model, required } from "../../kit/naming/models.ts";
+import { providerLinks } from "../../kit/naming/provider-links.ts";
+import type { Profile } from "../../kit/profile.ts";
+import type { Reviewer, Source } from "../../model/app.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
-import { findModels, type Model, required } from "../orm/models.ts";
-import { providerLinks } from "../orm/provider-links.ts";
-import type { Profile } from "../profile.ts";
 import { statelessSessions, waysInByAddress } from "./exposures.ts";
 import { type Options, optionsSchema, SHAPES } from "./schema.ts";
 

@@ -1,5 +1,5 @@
-import { findModels, recogniseNaming } from "../orm/models.ts";
-import type { Recogniser } from "../recogniser.ts";
+import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
+import type { Recogniser } from "../../kit/recogniser.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
 
 export const recogniser: Recogniser = {

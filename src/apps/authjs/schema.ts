@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { namingOptions } from "../orm/models.ts";
+import { namingOptions } from "../../kit/naming/models.ts";
 
 export const SHAPES = {
   user: ["id", "email", "emailVerified"],

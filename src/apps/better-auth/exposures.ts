@@ -1,7 +1,7 @@
-import type { Subject } from "../../access/account.ts";
-import type { Revocable } from "../../access/app.ts";
-import type { Exposure, Holding, Remark } from "../../access/holding.ts";
-import { DAY, parseDuration } from "../../access/time.ts";
+import type { Subject } from "../../model/account.ts";
+import type { Revocable } from "../../model/app.ts";
+import type { Exposure, Holding, Remark } from "../../model/holding.ts";
+import { DAY, parseDuration } from "../../model/time.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";
 import type { Setup } from "./schema.ts";

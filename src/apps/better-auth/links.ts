@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
-import type { Subjects } from "../../access/account.ts";
-import type { Query, Source } from "../../access/app.ts";
-import type { Owner } from "../../access/holding.ts";
-import { Secret } from "../../access/secret.ts";
 import { parseJson } from "../../codecs/json.ts";
+import type { Model } from "../../kit/naming/models.ts";
+import type { Subjects } from "../../model/account.ts";
+import type { Query, Source } from "../../model/app.ts";
+import type { Owner } from "../../model/holding.ts";
+import { Secret } from "../../model/secret.ts";
 import { textOf, valueAt } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { SourceMapping } from "../../sources/mapping.ts";
@@ -12,7 +13,6 @@ import type { Hooks } from "../../sources/reader.ts";
 import { anyOf, type RowTable } from "../../sources/rows/table.ts";
 import { leniently } from "../../sources/times.ts";
 import type { Sql } from "../../stores/sql/database.ts";
-import type { Model } from "../orm/models.ts";
 import type { Setup } from "./schema.ts";
 import { storedSource, storedTime } from "./storage.ts";
 

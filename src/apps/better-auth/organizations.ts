@@ -1,5 +1,7 @@
-import type { Query, Source } from "../../access/app.ts";
-import type { Remark } from "../../access/holding.ts";
+import type { Model } from "../../kit/naming/models.ts";
+import { refined } from "../../kit/refine.ts";
+import type { Query, Source } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
@@ -7,8 +9,6 @@ import type { RowHolding } from "../../sources/rows/scanner.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import { unpackRow } from "../../sources/rows/undo.ts";
 import type { Row } from "../../stores/sql/database.ts";
-import type { Model } from "../orm/models.ts";
-import { refined } from "../refine.ts";
 import { countOrganizationKeys } from "./api-keys.ts";
 import type { Setup } from "./schema.ts";
 import { rolesIn } from "./users.ts";

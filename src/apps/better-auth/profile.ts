@@ -1,9 +1,9 @@
-import type { Source } from "../../access/app.ts";
-import { Refusal } from "../../access/errors.ts";
+import { findModels, required } from "../../kit/naming/models.ts";
+import type { Profile } from "../../kit/profile.ts";
+import type { Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
 import { mapSource } from "../../sources/map.ts";
 import { isRedisUrl } from "../../stores/redis/open.ts";
-import { findModels, required } from "../orm/models.ts";
-import type { Profile } from "../profile.ts";
 import { apiKeys } from "./api-keys.ts";
 import { aboutNewLogins, outliving } from "./exposures.ts";
 import { links } from "./links.ts";

@@ -1,6 +1,6 @@
+import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
+import type { Recogniser } from "../../kit/recogniser.ts";
 import { isRedisUrl, openKeyspace } from "../../stores/redis/open.ts";
-import { findModels, recogniseNaming } from "../orm/models.ts";
-import type { Recogniser } from "../recogniser.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
 import { prefixesInUse } from "./storage.ts";
 

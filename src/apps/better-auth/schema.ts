@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { type Model, namingOptions } from "../../kit/naming/models.ts";
 import { durationSchema, nameSchema } from "../../sources/mapping.ts";
 import type { Site } from "../../sources/site.ts";
-import { type Model, namingOptions } from "../orm/models.ts";
 
 export const SHAPES = {
   user: ["id", "email", "emailVerified", "createdAt"],

@@ -1,11 +1,11 @@
-import type { Source } from "../../access/app.ts";
-import type { Holding } from "../../access/holding.ts";
-import { groupBy } from "../../access/lists.ts";
-import { DAY } from "../../access/time.ts";
 import { isMap } from "../../codecs/value.ts";
+import type { Model } from "../../kit/naming/models.ts";
+import type { Source } from "../../model/app.ts";
+import type { Holding } from "../../model/holding.ts";
+import { groupBy } from "../../model/lists.ts";
+import { DAY } from "../../model/time.ts";
 import { isEmpty, textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
-import type { Model } from "../orm/models.ts";
 import { cachedCopy, sessionLifetime } from "./exposures.ts";
 import type { Setup } from "./schema.ts";
 import { type Storage, shortenList, storedSource, storedTime, withUpkeep } from "./storage.ts";

@@ -1,7 +1,7 @@
-import type { Source } from "../../access/app.ts";
-import type { Holding } from "../../access/holding.ts";
 import { parseJson } from "../../codecs/json.ts";
 import type { Value } from "../../codecs/value.ts";
+import type { Source } from "../../model/app.ts";
+import type { Holding } from "../../model/holding.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { SourceMapping, TimeMapping } from "../../sources/mapping.ts";
 import type { Hooks } from "../../sources/reader.ts";

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import type { App, Source } from "../../access/app.ts";
+import { providerLinks } from "../../kit/naming/provider-links.ts";
+import type { App, Source } from "../../model/app.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isEmpty, isSame, textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
@@ -7,7 +8,6 @@ import { type EditMaker, killPassword, setColumns } from "../../sources/rows/edi
 import { RowTable } from "../../sources/rows/table.ts";
 import { readTime } from "../../sources/times.ts";
 import type { Row } from "../../stores/sql/database.ts";
-import { providerLinks } from "../orm/provider-links.ts";
 import type { Setup } from "./schema.ts";
 
 const CREDENTIAL = "credential";

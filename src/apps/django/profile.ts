@@ -1,5 +1,5 @@
-import type { Note } from "../../access/holding.ts";
-import type { Profile } from "../profile.ts";
+import type { Profile } from "../../kit/profile.ts";
+import type { Note } from "../../model/holding.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { providerReviewers } from "./providers.ts";
 import { mapSessions } from "./sessions.ts";

@@ -1,9 +1,9 @@
-import type { Reviewer } from "../../access/app.ts";
-import type { Exposure, Remark } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
+import { ssoExposure } from "../../kit/sso.ts";
+import type { Reviewer } from "../../model/app.ts";
+import type { Exposure, Remark } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import type { Site } from "../../sources/site.ts";
-import { ssoExposure } from "../sso.ts";
 import type { Options } from "./options.ts";
 
 /** Backends that let in whoever has the account's name at the provider. Nothing in the database marks such accounts. */

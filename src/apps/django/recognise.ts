@@ -1,5 +1,5 @@
+import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
 import { isRedisUrl } from "../../stores/redis/open.ts";
-import { hasTable, type Options, type Recogniser } from "../recogniser.ts";
 import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {

@@ -1,7 +1,8 @@
-import type { Source } from "../../access/app.ts";
-import { Refusal } from "../../access/errors.ts";
-import { type Exposure, type Holding, isUnreadable, type Owner } from "../../access/holding.ts";
-import { SECOND } from "../../access/time.ts";
+import { type SessionPlace, sessionPlace } from "../../kit/session-place.ts";
+import type { Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
+import { type Exposure, type Holding, isUnreadable, type Owner } from "../../model/holding.ts";
+import { SECOND } from "../../model/time.ts";
 import { type Fields, textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { AccountsMapping, OwnerMapping, SourceMapping } from "../../sources/mapping.ts";
@@ -10,7 +11,6 @@ import type { RowHolding } from "../../sources/rows/scanner.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
 import { readTime } from "../../sources/times.ts";
-import { type SessionPlace, sessionPlace } from "../session-place.ts";
 import { type Options, timeIn } from "./options.ts";
 import { backendExposure } from "./providers.ts";
 

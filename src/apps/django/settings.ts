@@ -1,13 +1,13 @@
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { Refusal } from "../../access/errors.ts";
+import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { readEnv } from "../../kit/settings/env.ts";
+import { firstFile, isFile } from "../../kit/settings/files.ts";
+import { moduleFile, readPython } from "../../kit/settings/python.ts";
+import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../kit/settings/urls.ts";
+import { Settings } from "../../kit/settings/values.ts";
+import { Refusal } from "../../model/errors.ts";
 import { readText } from "../../stores/text.ts";
-import { collect, type FoundSettings, Unsettled } from "../found-settings.ts";
-import { readEnv } from "../settings/env.ts";
-import { firstFile, isFile } from "../settings/files.ts";
-import { moduleFile, readPython } from "../settings/python.ts";
-import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../settings/urls.ts";
-import { Settings } from "../settings/values.ts";
 
 /** `place` is the folder with manage.py, or the settings module's file. */
 export function readSettings(place: string): FoundSettings | undefined {

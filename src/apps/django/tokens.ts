@@ -1,4 +1,4 @@
-import type { Source } from "../../access/app.ts";
+import type { Source } from "../../model/app.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { TimeMapping } from "../../sources/mapping.ts";
 import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { App } from "../../access/app.ts";
-import { Refusal, StoreError } from "../../access/errors.ts";
+import type { App } from "../../model/app.ts";
+import { Refusal, StoreError } from "../../model/errors.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";

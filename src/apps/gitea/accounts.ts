@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { type Account, type Accounts, fold } from "../../access/account.ts";
-import type { App } from "../../access/app.ts";
-import { chunks, groupBy, unique, uniqueBy } from "../../access/lists.ts";
+import { type Account, type Accounts, fold } from "../../model/account.ts";
+import type { App } from "../../model/app.ts";
+import { chunks, groupBy, unique, uniqueBy } from "../../model/lists.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isSame, textOf } from "../../sources/fields.ts";
 import { deadValue } from "../../sources/passwords.ts";

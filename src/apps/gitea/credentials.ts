@@ -1,5 +1,5 @@
-import type { Source } from "../../access/app.ts";
-import type { Exposure } from "../../access/holding.ts";
+import type { Source } from "../../model/app.ts";
+import type { Exposure } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { SourceMapping } from "../../sources/mapping.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Subject } from "../../access/account.ts";
-import type { Exposure, Remark } from "../../access/holding.ts";
-import { groupBy } from "../../access/lists.ts";
+import type { Subject } from "../../model/account.ts";
+import type { Exposure, Remark } from "../../model/holding.ts";
+import { groupBy } from "../../model/lists.ts";
 import type { Sql } from "../../stores/sql/database.ts";
 import { ADMIN_MODE, idOf, listed, type Tables } from "./tables.ts";
 

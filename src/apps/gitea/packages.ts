@@ -1,4 +1,4 @@
-import type { Remark } from "../../access/holding.ts";
+import type { Remark } from "../../model/holding.ts";
 import { allOf } from "../../sources/rows/table.ts";
 import type { Tables } from "./tables.ts";
 

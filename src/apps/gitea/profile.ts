@@ -1,4 +1,4 @@
-import type { Profile } from "../profile.ts";
+import type { Profile } from "../../kit/profile.ts";
 import { giteaAccounts } from "./accounts.ts";
 import { giteaCredentials } from "./credentials.ts";
 import { registryTokensWhileBarred, survivingRegistryTokens } from "./packages.ts";

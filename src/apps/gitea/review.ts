@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Subject } from "../../access/account.ts";
-import type { Reviewer } from "../../access/app.ts";
-import type { Remark } from "../../access/holding.ts";
+import type { Subject } from "../../model/account.ts";
+import type { Reviewer } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { externalLogin } from "./credentials.ts";
 import { reviewDeployKeys } from "./deploy-keys.ts";

@@ -1,13 +1,13 @@
 import { sql } from "kysely";
 import * as z from "zod";
-import type { Source } from "../../access/app.ts";
-import { Refusal } from "../../access/errors.ts";
-import type { Exposure, Remark } from "../../access/holding.ts";
-import { parseDuration, SECOND } from "../../access/time.ts";
+import type { Settings } from "../../kit/profile.ts";
+import { sessionPlace } from "../../kit/session-place.ts";
+import type { Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
+import type { Exposure, Remark } from "../../model/holding.ts";
+import { parseDuration, SECOND } from "../../model/time.ts";
 import { mapSource } from "../../sources/map.ts";
 import { durationSchema } from "../../sources/mapping.ts";
-import type { Settings } from "../profile.ts";
-import { sessionPlace } from "../session-place.ts";
 import type { Tables } from "./tables.ts";
 
 export const sessionOptions = z.strictObject({

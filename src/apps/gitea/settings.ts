@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from "node:path";
+import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { firstFile, isFile } from "../../kit/settings/files.ts";
+import { hostAndPort, mysqlUrl, parseUrl, postgresUrl, redisUrl } from "../../kit/settings/urls.ts";
+import { Settings } from "../../kit/settings/values.ts";
 import { readText } from "../../stores/text.ts";
-import { collect, type FoundSettings, Unsettled } from "../found-settings.ts";
-import { firstFile, isFile } from "../settings/files.ts";
-import { hostAndPort, mysqlUrl, parseUrl, postgresUrl, redisUrl } from "../settings/urls.ts";
-import { Settings } from "../settings/values.ts";
 
 const LINE = /^[ \t]*(?:\[([^\n\]]*)\]|([\w.-]+)[ \t]*[=:][ \t]*(?:"""(.*?)"""|`([^`]*)`|([^\n#;]*)))/gms;
 

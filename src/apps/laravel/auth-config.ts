@@ -1,7 +1,7 @@
+import { Unsettled } from "../../kit/found-settings.ts";
+import { firstFile } from "../../kit/settings/files.ts";
+import { isMap, type Settings } from "../../kit/settings/values.ts";
 import { readText } from "../../stores/text.ts";
-import { Unsettled } from "../found-settings.ts";
-import { firstFile } from "../settings/files.ts";
-import { isMap, type Settings } from "../settings/values.ts";
 
 /** The session guards that sign in rows of `users`. Unsettled if the table of any guard is in doubt. */
 export function userGuards(auth: Settings, folder: string): string[] | undefined {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { readEnv } from "../settings/env.ts";
-import { firstFile } from "../settings/files.ts";
-import { type PhpOptions, readPhp } from "../settings/php.ts";
-import { COMPUTED, concat, isMap, Settings, textOf, type Value } from "../settings/values.ts";
+import { readEnv } from "../../kit/settings/env.ts";
+import { firstFile } from "../../kit/settings/files.ts";
+import { type PhpOptions, readPhp } from "../../kit/settings/php.ts";
+import { COMPUTED, concat, isMap, Settings, textOf, type Value } from "../../kit/settings/values.ts";
 
 const KEYWORDS = new Map<string, Value>(Object.entries({ true: true, false: false, null: null, empty: "" }));
 

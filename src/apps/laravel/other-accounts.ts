@@ -1,5 +1,5 @@
-import type { Reviewer } from "../../access/app.ts";
-import type { Remark } from "../../access/holding.ts";
+import type { Reviewer } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Schema } from "./schema.ts";
 

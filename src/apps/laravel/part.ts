@@ -1,5 +1,5 @@
-import type { Reviewer, Source } from "../../access/app.ts";
-import type { Remark } from "../../access/holding.ts";
+import type { Reviewer, Source } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
 
 /** What one feature or package adds to the profile. */
 export interface Part {

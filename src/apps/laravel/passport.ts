@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Reviewer, Source } from "../../access/app.ts";
-import { type Exposure, hasExpired, type Remark } from "../../access/holding.ts";
-import { parseDuration } from "../../access/time.ts";
+import type { Reviewer, Source } from "../../model/app.ts";
+import { type Exposure, hasExpired, type Remark } from "../../model/holding.ts";
+import { parseDuration } from "../../model/time.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";

@@ -1,9 +1,9 @@
-import { isDeadAddress } from "../../access/account.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { isDeadAddress } from "../../model/account.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isEmpty } from "../../sources/fields.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";
 import { RowTable } from "../../sources/rows/table.ts";
-import type { Profile } from "../profile.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { otherAccountsReviewer } from "./other-accounts.ts";
 import { passportPart } from "./passport.ts";

@@ -1,9 +1,9 @@
-import { fold } from "../../access/account.ts";
-import type { Reviewer } from "../../access/app.ts";
-import { unique } from "../../access/lists.ts";
+import { ssoExposure } from "../../kit/sso.ts";
+import { fold } from "../../model/account.ts";
+import type { Reviewer } from "../../model/app.ts";
+import { unique } from "../../model/lists.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { isEmpty, textOf } from "../../sources/fields.ts";
-import { ssoExposure } from "../sso.ts";
 import type { Schema } from "./schema.ts";
 
 // Socialite stores nothing itself. These are the names that its guides, and the packages built on it, use.

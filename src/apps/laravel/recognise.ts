@@ -1,4 +1,4 @@
-import { hasTable, type Options, type Recogniser } from "../recogniser.ts";
+import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
 import { driverOf } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import type { Source } from "../../access/app.ts";
+import type { Source } from "../../model/app.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";

@@ -1,5 +1,5 @@
-import type { Reviewer } from "../../access/app.ts";
-import { unique } from "../../access/lists.ts";
+import type { Reviewer } from "../../model/app.ts";
+import { unique } from "../../model/lists.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import type { SourceMapping, TimeMapping } from "../../sources/mapping.ts";
 import { RowTable } from "../../sources/rows/table.ts";

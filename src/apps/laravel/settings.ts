@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
-import { collect, type FoundSettings, Unsettled } from "../found-settings.ts";
-import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../settings/urls.ts";
-import type { Settings } from "../settings/values.ts";
+import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../kit/settings/urls.ts";
+import type { Settings } from "../../kit/settings/values.ts";
 import { inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
 import { isModern, readConfig } from "./config.ts";
 

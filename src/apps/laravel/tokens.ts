@@ -1,6 +1,6 @@
-import type { Source } from "../../access/app.ts";
-import type { Exposure, Note } from "../../access/holding.ts";
-import { parseDuration } from "../../access/time.ts";
+import type { Source } from "../../model/app.ts";
+import type { Exposure, Note } from "../../model/holding.ts";
+import { parseDuration } from "../../model/time.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { Schema } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { StoreError } from "../../access/errors.ts";
-import { SECOND } from "../../access/time.ts";
+import { StoreError } from "../../model/errors.ts";
+import { SECOND } from "../../model/time.ts";
 import type { Call, Pveum } from "./pveum.ts";
 
 /** Perl prints the same number as 1 or as "1". */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { Refusal } from "../../access/errors.ts";
-import type { Profile } from "../profile.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { Refusal } from "../../model/errors.ts";
 import { proxmoxAccounts, ROOT } from "./accounts.ts";
 import { Cluster } from "./cluster.ts";
 import { Pveum } from "./pveum.ts";

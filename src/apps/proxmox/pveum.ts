@@ -1,6 +1,6 @@
-import type { Store } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { formatDuration, SECOND } from "../../access/time.ts";
+import type { Store } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { formatDuration, SECOND } from "../../model/time.ts";
 
 const READ_TIMEOUT = 10 * SECOND;
 /** pveum waits up to ten seconds for the cluster's lock, and then names the cause itself. */

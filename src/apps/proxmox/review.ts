@@ -1,6 +1,6 @@
-import type { Subject } from "../../access/account.ts";
-import type { Exposure, Remark } from "../../access/holding.ts";
-import { HOUR, MINUTE } from "../../access/time.ts";
+import type { Subject } from "../../model/account.ts";
+import type { Exposure, Remark } from "../../model/holding.ts";
+import { HOUR, MINUTE } from "../../model/time.ts";
 import { ROOT } from "./accounts.ts";
 import { type Cluster, splitUserId } from "./cluster.ts";
 import { keepsPassword } from "./password.ts";

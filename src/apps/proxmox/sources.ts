@@ -1,8 +1,8 @@
-import { asksFor, type Query, type Source } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import type { Holding } from "../../access/holding.ts";
-import { groupBy } from "../../access/lists.ts";
-import { Secret } from "../../access/secret.ts";
+import { asksFor, type Query, type Source } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import type { Holding } from "../../model/holding.ts";
+import { groupBy } from "../../model/lists.ts";
+import { Secret } from "../../model/secret.ts";
 import { type Acl, aclSchema, type Cluster, expiryOf, type User } from "./cluster.ts";
 import { destroyPassword, hasLivePassword, keepsPassword, scramblePassword, withoutMark } from "./password.ts";
 

@@ -1,6 +1,6 @@
-import type { App, Reviewer } from "../../access/app.ts";
-import { Refusal } from "../../access/errors.ts";
-import type { Exposure } from "../../access/holding.ts";
+import type { App, Reviewer } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
+import type { Exposure } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Keyspace } from "../../stores/redis/keyspace.ts";

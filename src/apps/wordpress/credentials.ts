@@ -1,11 +1,11 @@
-import { isDeadAddress } from "../../access/account.ts";
-import { type App, asksFor, type Query, type Source } from "../../access/app.ts";
-import { type Holding, isPurgeable, type Owner, type Times } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
-import { Secret } from "../../access/secret.ts";
-import { DAY } from "../../access/time.ts";
 import type { PhpEntry } from "../../codecs/php-array.ts";
 import { isMap } from "../../codecs/value.ts";
+import { isDeadAddress } from "../../model/account.ts";
+import { type App, asksFor, type Query, type Source } from "../../model/app.ts";
+import { type Holding, isPurgeable, type Owner, type Times } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
+import { Secret } from "../../model/secret.ts";
+import { DAY } from "../../model/time.ts";
 import { type Field, textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import { purgeScanned } from "../../sources/purge.ts";

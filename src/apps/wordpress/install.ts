@@ -1,6 +1,6 @@
-import { unique } from "../../access/lists.ts";
 import { decodePhpValue } from "../../codecs/php.ts";
 import { DecodeError, type Value } from "../../codecs/value.ts";
+import { unique } from "../../model/lists.ts";
 import { textOf } from "../../sources/fields.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import { StoreError } from "../../access/errors.ts";
 import { type PhpEntry, phpArray, phpEntries } from "../../codecs/php-array.ts";
 import { DecodeError } from "../../codecs/value.ts";
+import { StoreError } from "../../model/errors.ts";
 import { textOf } from "../../sources/fields.ts";
 import type { RowTable } from "../../sources/rows/table.ts";
 import type { Cell, Sql } from "../../stores/sql/database.ts";

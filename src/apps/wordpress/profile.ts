@@ -1,10 +1,10 @@
-import { isDeadAddress } from "../../access/account.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { isDeadAddress } from "../../model/account.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isSame } from "../../sources/fields.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";
 import { deadValue, isDeadValue } from "../../sources/passwords.ts";
 import { RowTable } from "../../sources/rows/table.ts";
-import type { Profile } from "../profile.ts";
 import { objectCache } from "./cache.ts";
 import { credentialSources } from "./credentials.ts";
 import { findInstall } from "./install.ts";

@@ -1,5 +1,5 @@
-import { Refusal } from "../../access/errors.ts";
-import { hasTable, type Recogniser } from "../recogniser.ts";
+import { hasTable, type Recogniser } from "../../kit/recogniser.ts";
+import { Refusal } from "../../model/errors.ts";
 import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {

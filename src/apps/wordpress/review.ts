@@ -1,9 +1,9 @@
-import { fold, type Subject } from "../../access/account.ts";
-import type { Reviewer } from "../../access/app.ts";
-import type { Remark } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
+import { ssoExposure } from "../../kit/sso.ts";
+import { fold, type Subject } from "../../model/account.ts";
+import type { Reviewer } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
-import { ssoExposure } from "../sso.ts";
 import { type Install, readOptions } from "./install.ts";
 import { siteKey } from "./rights.ts";
 

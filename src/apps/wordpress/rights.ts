@@ -1,9 +1,9 @@
 import { sql } from "kysely";
-import { asksFor, type Source } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { type Holding, isUnreadable, type Owner } from "../../access/holding.ts";
-import { Secret } from "../../access/secret.ts";
 import { type PhpEntry, withPhpString } from "../../codecs/php-array.ts";
+import { asksFor, type Source } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { type Holding, isUnreadable, type Owner } from "../../model/holding.ts";
+import { Secret } from "../../model/secret.ts";
 import { type Fields, textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { firstFile, isFile } from "../../kit/settings/files.ts";
+import { readPhp } from "../../kit/settings/php.ts";
+import { phpTruth } from "../../kit/settings/php-expression.ts";
+import { hostAndPort, mysqlUrl, redisUrl } from "../../kit/settings/urls.ts";
+import { Settings } from "../../kit/settings/values.ts";
 import { readText } from "../../stores/text.ts";
-import { collect, type FoundSettings, Unsettled } from "../found-settings.ts";
-import { firstFile, isFile } from "../settings/files.ts";
-import { readPhp } from "../settings/php.ts";
-import { phpTruth } from "../settings/php-expression.ts";
-import { hostAndPort, mysqlUrl, redisUrl } from "../settings/urls.ts";
-import { Settings } from "../settings/values.ts";
 
 /** `place` is the site's folder, or a file such as Debian's /etc/wordpress/config-HOST.php. */
 export function readSettings(place: string): FoundSettings | undefined {

@@ -1,4 +1,4 @@
-import type { AppAudit, AuditResult, Concerned, Finding } from "../../checks/audit/result.ts";
+import type { AppAudit, AuditResult, Concerned, Finding } from "../../commands/audit/result.ts";
 import { csv } from "../document/csv.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
 import { count, moment } from "../text.ts";

@@ -1,4 +1,4 @@
-import { type AuditResult, type Concerned, type Finding, SEVERITIES } from "../../checks/audit/result.ts";
+import { type AuditResult, type Concerned, type Finding, SEVERITIES } from "../../commands/audit/result.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
 import { unreadableLines } from "../remarks.ts";

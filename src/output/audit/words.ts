@@ -1,7 +1,7 @@
-import type { AcceptanceResult } from "../../access/accept.ts";
-import { formatDuration } from "../../access/time.ts";
-import type { Policy, Range } from "../../checks/audit/policy.ts";
-import { type AuditResult, type Concerned, fails, SEVERITIES, type Severity } from "../../checks/audit/result.ts";
+import type { Policy, Range } from "../../commands/audit/policy.ts";
+import { type AuditResult, type Concerned, fails, SEVERITIES, type Severity } from "../../commands/audit/result.ts";
+import type { AcceptanceResult } from "../../model/acceptance.ts";
+import { formatDuration } from "../../model/time.ts";
 import type { Bar, Tone } from "../document/model.ts";
 import { count, moment } from "../text.ts";
 

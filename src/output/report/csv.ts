@@ -1,4 +1,4 @@
-import type { PersonEvidence, ReportResult, RunEvidence } from "../../checks/evidence/result.ts";
+import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import { csv } from "../document/csv.ts";
 import { exposureState, gapText } from "./words.ts";
 

@@ -1,4 +1,4 @@
-import type { PersonEvidence, ReportResult, RunEvidence } from "../../checks/evidence/result.ts";
+import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
 import { moment } from "../text.ts";
 import { timeline } from "./timeline.ts";

@@ -1,5 +1,5 @@
-import { chunks } from "../../access/lists.ts";
-import type { PersonEvidence, ReportResult, RunEvidence, Status } from "../../checks/evidence/result.ts";
+import type { PersonEvidence, ReportResult, RunEvidence, Status } from "../../commands/evidence/result.ts";
+import { chunks } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
 import { type Cell, table } from "../table.ts";

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../access/time.ts";
-import type { ExposureEvidence, PersonEvidence, StepEvidence } from "../../checks/evidence/result.ts";
+import type { ExposureEvidence, PersonEvidence, StepEvidence } from "../../commands/evidence/result.ts";
+import { formatDuration } from "../../model/time.ts";
 import type { Block, Cell, Row, Tone } from "../document/model.ts";
 import { accountName, utc } from "./words.ts";
 

@@ -1,6 +1,3 @@
-import type { LogCheck } from "../../access/journal.ts";
-import { groupBy } from "../../access/lists.ts";
-import { formatDuration } from "../../access/time.ts";
 import type {
   AccountEvidence,
   AppGap,
@@ -9,7 +6,10 @@ import type {
   ReportResult,
   RunEvidence,
   Status,
-} from "../../checks/evidence/result.ts";
+} from "../../commands/evidence/result.ts";
+import type { LogCheck } from "../../model/journal.ts";
+import { groupBy } from "../../model/lists.ts";
+import { formatDuration } from "../../model/time.ts";
 import { acceptanceText } from "../audit/words.ts";
 import type { Tone } from "../document/model.ts";
 import { count, moment } from "../text.ts";

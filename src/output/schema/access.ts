@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { AcceptResult } from "../../access/accept.ts";
 import type { InspectResult, LimitResult } from "../../access/inspect.ts";
-import type { Trimmed } from "../../access/journal.ts";
-import type { AppPurge, PurgeResult } from "../../access/purge.ts";
-import type { SourcePurge } from "../../access/purge-source.ts";
 import type { ItemResult, RestoredAccount, RestoreResult } from "../../access/restore.ts";
-import type * as Result from "../../access/result.ts";
+import type { AppPurge, PurgeResult } from "../../commands/purge/purge.ts";
+import type { SourcePurge } from "../../commands/purge/source.ts";
+import type { Trimmed } from "../../model/journal.ts";
+import type * as Result from "../../model/result.ts";
 import {
   acceptanceShape,
   accepted,

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import type { AccessResult } from "../../access/result.ts";
-import type { ChecklistResult, ChecklistStepResult } from "../../checks/checklist/run.ts";
-import type { ClockReading, ClockResult, FutureDated } from "../../checks/clock/clock.ts";
-import type { Story } from "../../checks/demo/story.ts";
-import type { Attempt } from "../../checks/demo/ways.ts";
-import type { AppHealth, Counts, DoctorResult, Finding, SourceHealth } from "../../checks/doctor/result.ts";
-import type { ProbeFinding, ProbeResult } from "../../checks/probe/app.ts";
-import { CHECKS, type CheckName } from "../../checks/probe/checks.ts";
+import type { ChecklistResult, ChecklistStepResult } from "../../commands/checklist/run.ts";
+import type { ClockReading, ClockResult, FutureDated } from "../../commands/clock/clock.ts";
+import type { Story } from "../../commands/demo/story.ts";
+import type { Attempt } from "../../commands/demo/ways.ts";
+import type { AppHealth, Counts, DoctorResult, Finding, SourceHealth } from "../../commands/doctor/result.ts";
+import type { ProbeFinding, ProbeResult } from "../../commands/probe/app.ts";
+import { CHECKS, type CheckName } from "../../commands/probe/checks.ts";
+import type { AccessResult } from "../../model/result.ts";
 import type { InitResult } from "../init.ts";
 import { access } from "./access.ts";
 import {

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import type { LogCheck } from "../../access/journal.ts";
-import type { Policy, Range } from "../../checks/audit/policy.ts";
+import type { Policy, Range } from "../../commands/audit/policy.ts";
 import {
   type AppAudit,
   type AuditResult,
   type Concerned,
   type Finding,
   SEVERITIES,
-} from "../../checks/audit/result.ts";
-import type { EntryResult } from "../../checks/evidence/log.ts";
-import type * as Report from "../../checks/evidence/result.ts";
-import { STATUSES } from "../../checks/evidence/result.ts";
+} from "../../commands/audit/result.ts";
+import type { EntryResult } from "../../commands/evidence/log.ts";
+import type * as Report from "../../commands/evidence/result.ts";
+import { STATUSES } from "../../commands/evidence/result.ts";
+import type { LogCheck } from "../../model/journal.ts";
 import { account, exposureShape, stepShape, unreadable } from "./access.ts";
 import {
   accepted,

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { AcceptanceResult } from "../../access/accept.ts";
-import { KINDS } from "../../access/holding.ts";
-import type { LogCheck, LogFault } from "../../access/journal.ts";
-import type { ScrubResult } from "../../access/scrub.ts";
+import type { AcceptanceResult } from "../../model/acceptance.ts";
+import { KINDS } from "../../model/holding.ts";
+import type { LogCheck, LogFault } from "../../model/journal.ts";
+import type { ScrubResult } from "../../model/result.ts";
 
 /** A schema for every field of a result, so that a field added to the type alone does not compile. */
 export type Shape<T> = { readonly [Key in keyof Required<T>]: z.ZodType<T[Key]> };

@@ -1,5 +1,5 @@
-import { type Subject, Subjects } from "../../access/account.ts";
-import type { Source } from "../../access/app.ts";
+import { type Subject, Subjects } from "../../model/account.ts";
+import type { Source } from "../../model/app.ts";
 import type { SourceMapping } from "../mapping.ts";
 import { rowSource } from "../rows/source.ts";
 import type { Site } from "../site.ts";

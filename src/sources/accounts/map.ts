@@ -1,5 +1,5 @@
-import type { App, Source } from "../../access/app.ts";
-import { Refusal } from "../../access/errors.ts";
+import type { App, Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
 import { isSame } from "../fields.ts";
 import { mapSource } from "../map.ts";
 import type { AccountsMapping, SourceMapping } from "../mapping.ts";

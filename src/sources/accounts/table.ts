@@ -1,5 +1,5 @@
-import type { Account, Accounts } from "../../access/account.ts";
-import { unique } from "../../access/lists.ts";
+import type { Account, Accounts } from "../../model/account.ts";
+import { unique } from "../../model/lists.ts";
 import type { Row, Sql } from "../../stores/sql/database.ts";
 import { pathOf, textOf } from "../fields.ts";
 import type { AccountsMapping } from "../mapping.ts";

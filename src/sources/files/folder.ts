@@ -1,10 +1,10 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import type { PurgeBatch, Query, Source } from "../../access/app.ts";
-import { type Holding, isUnreadable, type Unreadable } from "../../access/holding.ts";
-import { Secret } from "../../access/secret.ts";
-import { earliest } from "../../access/time.ts";
 import { decoder } from "../../codecs/formats.ts";
 import { checkSize, DecodeError, type Value } from "../../codecs/value.ts";
+import type { PurgeBatch, Query, Source } from "../../model/app.ts";
+import { type Holding, isUnreadable, type Unreadable } from "../../model/holding.ts";
+import { Secret } from "../../model/secret.ts";
+import { earliest } from "../../model/time.ts";
 import { folderStore } from "../../stores/files.ts";
 import { fieldsOf } from "../fields.ts";
 import type { SourceMapping } from "../mapping.ts";

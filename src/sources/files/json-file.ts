@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PurgeBatch, Source } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { type Entry, type Holding, isPurgeable, isUnreadable } from "../../access/holding.ts";
-import { Secret } from "../../access/secret.ts";
 import { type JsonEntry, jsonEntries, withoutJsonEntries } from "../../codecs/json-entries.ts";
 import { DecodeError, isMap } from "../../codecs/value.ts";
+import type { PurgeBatch, Source } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { type Entry, type Holding, isPurgeable, isUnreadable } from "../../model/holding.ts";
+import { Secret } from "../../model/secret.ts";
 import { runCommand } from "../../stores/command.ts";
 import { causeOf, fileStore, readRegularFile, replaceFile } from "../../stores/files.ts";
 import { fieldsOf, pathOf, textOf, valueAt } from "../fields.ts";

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
-import type { PurgeBatch } from "../../access/app.ts";
-import { type Entry, isPurgeable, isUnreadable } from "../../access/holding.ts";
-import { SECOND } from "../../access/time.ts";
+import type { PurgeBatch } from "../../model/app.ts";
+import { type Entry, isPurgeable, isUnreadable } from "../../model/holding.ts";
+import { SECOND } from "../../model/time.ts";
 import type { SourceMapping } from "../mapping.ts";
 import { type Hooks, idReader } from "../reader.ts";
 import { EARLIEST_PLAUSIBLE, hasOwnLimit } from "../times.ts";

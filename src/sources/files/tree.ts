@@ -1,7 +1,7 @@
 import { lstatSync, opendirSync, realpathSync, type Stats, unlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, StoreError } from "../../access/errors.ts";
 import { limits } from "../../codecs/value.ts";
+import { codeOf, StoreError } from "../../model/errors.ts";
 import { causeOf, type FileContent, readRegularFile } from "../../stores/files.ts";
 
 /** A file or folder under the root. With `failure`, it is a folder that could not be listed. */

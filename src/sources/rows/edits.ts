@@ -1,8 +1,8 @@
-import { deadAddress, isDeadAddress, type Subject } from "../../access/account.ts";
-import { StoreError } from "../../access/errors.ts";
-import type { Holding, Json } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
-import { SECOND } from "../../access/time.ts";
+import { deadAddress, isDeadAddress, type Subject } from "../../model/account.ts";
+import { StoreError } from "../../model/errors.ts";
+import type { Holding, Json } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
+import { SECOND } from "../../model/time.ts";
 import type { Cell, Column, Row } from "../../stores/sql/database.ts";
 import { isEmpty, isSame, textOf } from "../fields.ts";
 import type { ValuesMapping } from "../mapping.ts";

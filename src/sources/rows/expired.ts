@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import type { Limits } from "../../access/app.ts";
-import { iso, SECOND } from "../../access/time.ts";
+import type { Limits } from "../../model/app.ts";
+import { iso, SECOND } from "../../model/time.ts";
 import type { Sql } from "../../stores/sql/database.ts";
 import { pathOf } from "../fields.ts";
 import type { TimeMapping } from "../mapping.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { PurgeBatch } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { isPurgeable, isUnreadable } from "../../access/holding.ts";
+import type { PurgeBatch } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { isPurgeable, isUnreadable } from "../../model/holding.ts";
 import type { Row, Sql } from "../../stores/sql/database.ts";
 import { runsOf } from "../../stores/sql/runs.ts";
 import { pathOf } from "../fields.ts";

@@ -1,10 +1,10 @@
-import type { Subjects } from "../../access/account.ts";
-import type { Query } from "../../access/app.ts";
-import { type Holding, isCredential, isUnreadable, type Owner, type Unreadable } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
-import { Secret } from "../../access/secret.ts";
 import { type Decoder, decoder } from "../../codecs/formats.ts";
 import type { Value } from "../../codecs/value.ts";
+import type { Subjects } from "../../model/account.ts";
+import type { Query } from "../../model/app.ts";
+import { type Holding, isCredential, isUnreadable, type Owner, type Unreadable } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
+import { Secret } from "../../model/secret.ts";
 import type { Database, Row, Sql } from "../../stores/sql/database.ts";
 import { type Fields, isEmpty, type Path, pathOf, textOf, valueAt } from "../fields.ts";
 import { ownersOf, type SourceMapping } from "../mapping.ts";

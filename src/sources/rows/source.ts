@@ -1,8 +1,8 @@
-import { type Subject, Subjects } from "../../access/account.ts";
-import type { Source } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { isCredential, type Json } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
+import { type Subject, Subjects } from "../../model/account.ts";
+import type { Source } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { isCredential, type Json } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
 import { rehearse } from "../../stores/sql/rehearse.ts";
 import { pathOf, textOf } from "../fields.ts";
 import { ownersOf, type SourceMapping } from "../mapping.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { StoreError } from "../../access/errors.ts";
-import { chunks, unique } from "../../access/lists.ts";
+import { StoreError } from "../../model/errors.ts";
+import { chunks, unique } from "../../model/lists.ts";
 import type { Column, Comparison, Database, Literal, Row, Sql, Table } from "../../stores/sql/database.ts";
 import type { WhereMapping } from "../mapping.ts";
 

@@ -1,6 +1,6 @@
-import type { Subjects } from "../../access/account.ts";
-import type { Owner } from "../../access/holding.ts";
-import { unique } from "../../access/lists.ts";
+import type { Subjects } from "../../model/account.ts";
+import type { Owner } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
 import type { Database, Sql } from "../../stores/sql/database.ts";
 import { textOf } from "../fields.ts";
 import type { OwnerMapping } from "../mapping.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../../access/holding.ts";
+import type { Json } from "../../model/holding.ts";
 import type { Cell, Row } from "../../stores/sql/database.ts";
 
 /** Some cells of a row, in a form that survives the journal exactly. */

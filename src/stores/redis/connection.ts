@@ -1,6 +1,6 @@
 import type { Cluster, Redis, RedisOptions } from "ioredis";
-import { messageOf } from "../../access/errors.ts";
-import { chunks } from "../../access/lists.ts";
+import { messageOf } from "../../model/errors.ts";
+import { chunks } from "../../model/lists.ts";
 import { CUT, type Failure, READ_ONLY, type Timeouts, within } from "../patience.ts";
 import type { Target } from "./target.ts";
 

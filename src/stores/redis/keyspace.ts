@@ -1,4 +1,4 @@
-import type { Store } from "../../access/app.ts";
+import type { Store } from "../../model/app.ts";
 
 export interface RedisEntry {
   readonly key: string;

@@ -1,4 +1,4 @@
-import { chunks } from "../../access/lists.ts";
+import { chunks } from "../../model/lists.ts";
 import { Patience, within } from "../patience.ts";
 import { connectRedis, type Deployment, explainRedis } from "./connection.ts";
 import type { Keyspace, RedisEntry } from "./keyspace.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Scrubbed } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { formatDuration, MINUTE } from "../../access/time.ts";
+import type { Scrubbed } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { formatDuration, MINUTE } from "../../model/time.ts";
 import type { Keyspace } from "./keyspace.ts";
 
 const LONGEST_WAIT = 10 * MINUTE;

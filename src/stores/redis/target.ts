@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
-import { Refusal } from "../../access/errors.ts";
+import { Refusal } from "../../model/errors.ts";
 import { type Address, type Endpoint, parseAddress, parseEndpoint, tlsOf } from "../address.ts";
 
 /** What a Redis URL says. */

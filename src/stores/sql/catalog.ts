@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../access/lists.ts";
+import { groupBy, unique } from "../../model/lists.ts";
 import type { Column, Family, Row, Table } from "./database.ts";
 
 const FAMILIES: readonly (readonly [RegExp, Family])[] = [

@@ -1,5 +1,5 @@
 import type { RawBuilder } from "kysely";
-import type { Store } from "../../access/app.ts";
+import type { Store } from "../../model/app.ts";
 
 /**
  * A stored value, exactly. An integer past 2^53 is bigint or text, a boolean is 1 or 0, JSON is text,

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
-import { codeOf, type StoreError } from "../../access/errors.ts";
+import { codeOf, type StoreError } from "../../model/errors.ts";
 import { Patience, type Timeouts } from "../patience.ts";
 import { Queue } from "../queue.ts";
 import type { Sql } from "./database.ts";

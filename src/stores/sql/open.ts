@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { Refusal } from "../../access/errors.ts";
+import { Refusal } from "../../model/errors.ts";
 import type { Timeouts } from "../patience.ts";
 import type { Database, Table } from "./database.ts";
 import type { Dialect } from "./dialect.ts";

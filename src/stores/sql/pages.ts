@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sql } from "kysely";
-import { chunks } from "../../access/lists.ts";
+import { chunks } from "../../model/lists.ts";
 import type { Cell, Column, Database, Row, Sql, Table } from "./database.ts";
 import { type Result, toRows } from "./dialect.ts";
 

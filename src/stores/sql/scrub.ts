@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Scrubbed } from "../../access/app.ts";
-import { StoreError } from "../../access/errors.ts";
-import { SECOND } from "../../access/time.ts";
+import type { Scrubbed } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
+import { SECOND } from "../../model/time.ts";
 import type { Database } from "./database.ts";
 
 const READER_WAIT = 5 * SECOND;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { working } from "../../live/support/app.ts";
+import { working } from "../../support/app.ts";
 import { acl, PASSWORD, user } from "../../support/pveum/cluster.ts";
 import { proxmoxSite, targetOf } from "../../support/pveum/site.ts";
 import { hashOf } from "../../support/pveum/state.js";

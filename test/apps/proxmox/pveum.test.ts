@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { working } from "../../live/support/app.ts";
+import { working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
 import { AWKWARD_USER, user } from "../../support/pveum/cluster.ts";
 import { proxmoxSite } from "../../support/pveum/site.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { working } from "../support/app.ts";
+import { working } from "../../support/app.ts";
+import { exposuresOf, initApp, removedIn, targetOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn, writeConfig } from "../support/prove.ts";
-import { exposuresOf, initApp, removedIn, targetOf } from "../support/results.ts";
 import { type SqlServer, startPostgres } from "../support/servers.ts";
 import { startAuthjs } from "./authjs.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { exposuresOf, initApp, targetOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run } from "../support/prove.ts";
-import { exposuresOf, initApp, targetOf } from "../support/results.ts";
 import { startBetterAuth } from "./better-auth.ts";
 
 const ALICE = "alice@example.test";

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import type { Credential } from "../support/app.ts";
+import type { Credential } from "../../support/app.ts";
+import { exposuresOf, initApp, targetOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
-import { exposuresOf, initApp, targetOf } from "../support/results.ts";
 import { type RedisServer, startRedis } from "../support/servers.ts";
 import { type BetterAuthApp, startBetterAuth } from "./better-auth.ts";
 

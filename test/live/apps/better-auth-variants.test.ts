@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { working } from "../support/app.ts";
+import { working } from "../../support/app.ts";
+import { exposuresOf, initApp, removedIn, targetOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn, writeConfig } from "../support/prove.ts";
-import { exposuresOf, initApp, removedIn, targetOf } from "../support/results.ts";
 import { type SqlServer, startMariadb, startPostgres } from "../support/servers.ts";
 import { startBetterAuth } from "./better-auth.ts";
 

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { parse } from "yaml";
+import { type Credential, working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
 import { tempFolder } from "../../support/process.ts";
-import { type Credential, working } from "../support/app.ts";
+import { exposuresOf, initApp, removedIn, targetOf } from "../../support/results.ts";
 import { expectAllWork, expectNoSecrets, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
-import { exposuresOf, initApp, removedIn, targetOf } from "../support/results.ts";
 import { type BetterAuthApp, startBetterAuth } from "./better-auth.ts";
 
 const ALICE = "alice@example.test";

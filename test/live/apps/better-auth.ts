@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient, type Reply } from "../../support/http.ts";
 import { freePort, tempFolder } from "../../support/process.ts";
-import { accounts, type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { lastMail, singleUse } from "../support/mailed.ts";
 import { startProvider } from "../support/oauth.ts";
 import { createSqlite, type TestDatabase } from "../support/servers.ts";

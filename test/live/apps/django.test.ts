@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { passwordOf, working } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
 import { initConfig } from "../../support/init.ts";
-import { passwordOf, working } from "../support/app.ts";
+import { targetOf } from "../../support/results.ts";
 import { offboardDuring, returnedIn } from "../support/in-flight.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
-import { targetOf } from "../support/results.ts";
 import { type DjangoApp, startDjango } from "./django.ts";
 
 let app: DjangoApp, config: string;

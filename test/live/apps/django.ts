@@ -1,9 +1,9 @@
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
 import { freePort, portAnswers, startProcess, tempFolder } from "../../support/process.ts";
-import { accounts, type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { createSqlite, type TestDatabase } from "../support/servers.ts";
 import { tools } from "../support/tools.ts";
 

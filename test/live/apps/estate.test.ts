@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { working } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
-import { working } from "../support/app.ts";
 import { expectAllWork, expectNoSecrets, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
 import { startRelay } from "../support/relay.ts";
 import { type RedisServer, type SqlServer, startMariadb, startPostgres, startRedis } from "../support/servers.ts";

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { working } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
-import { working } from "../support/app.ts";
+import { targetOf } from "../../support/results.ts";
 import { offboardDuring, returnedIn } from "../support/in-flight.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
-import { targetOf } from "../support/results.ts";
 import {
   createSqlite,
   type RedisServer,

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
 import { freePort, tempFolder } from "../../support/process.ts";
-import { type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { createSqlite, type TestDatabase } from "../support/servers.ts";
 import { installNodeApp, startNodeApp, tools } from "../support/tools.ts";
 import { createSchema, switchOn } from "./hand-built.ts";

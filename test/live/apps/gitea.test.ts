@@ -1,8 +1,8 @@
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { working } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
-import { working } from "../support/app.ts";
 import { expectAllWork, proveOffboarding, run, signedIn } from "../support/prove.ts";
 import { change, configOf, givePassword, readable, rights, targetOf } from "./gitea/checks.ts";
 import { rememberMe, session } from "./gitea/credentials.ts";

@@ -1,4 +1,4 @@
-import { accounts, type Credential, type LiveApp, passwordOf } from "../support/app.ts";
+import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import * as ways from "./gitea/credentials.ts";
 import { type GiteaOptions, type GiteaServer, startServer } from "./gitea/server.ts";
 

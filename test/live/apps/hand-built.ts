@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { accounts, type LiveApp } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
-import { accounts, type LiveApp } from "../support/app.ts";
 import type { TestDatabase } from "../support/servers.ts";
 
 type HandBuilt = LiveApp & Pick<TestDatabase, "query">;

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { passwordOf, working } from "../../support/app.ts";
 import { HttpClient } from "../../support/http.ts";
 import { initConfig } from "../../support/init.ts";
 import { waitFor } from "../../support/process.ts";
-import { passwordOf, working } from "../support/app.ts";
+import { exposureIds, holdingsIn, notesOf, removedIn } from "../../support/results.ts";
 import {
   expectAllWork,
   expectNoSecrets,
@@ -14,7 +15,6 @@ import {
   signedIn,
   writeConfig,
 } from "../support/prove.ts";
-import { exposureIds, holdingsIn, notesOf, removedIn } from "../support/results.ts";
 import { type RedisServer, type SqlServer, startMariadb, startPostgres, startRedis } from "../support/servers.ts";
 import { startLaravel } from "./laravel.ts";
 

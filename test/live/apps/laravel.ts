@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient, type Reply } from "../../support/http.ts";
 import { freePort, removeFolder, tempFolder } from "../../support/process.ts";
-import { accounts, type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { accountOf, accountsJson, mailTo, servePhp } from "../support/php.ts";
 import { createSqlite, type RedisServer, type TestDatabase } from "../support/servers.ts";
 

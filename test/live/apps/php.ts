@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
 import { freePort, portAnswers, startProcess, tempFolder } from "../../support/process.ts";
-import { type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { createSqlite, type TestDatabase } from "../support/servers.ts";
 import { createSchema, switchOn } from "./hand-built.ts";
 

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { passwordOf, working } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
 import { freePort } from "../../support/process.ts";
-import { passwordOf, working } from "../support/app.ts";
+import { exposureIds, holdingsIn } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
-import { exposureIds, holdingsIn } from "../support/results.ts";
 import { type RedisServer, type SqlServer, startMariadb, startRedis } from "../support/servers.ts";
 import { cookieCredential, logIn, PREFIX, startWordPress, type WordPress } from "./wordpress.ts";
 

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import mysql from "mysql2/promise";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { passwordOf, working } from "../../support/app.ts";
 import { HttpClient } from "../../support/http.ts";
 import { initConfig } from "../../support/init.ts";
 import { waitFor } from "../../support/process.ts";
-import { passwordOf, working } from "../support/app.ts";
+import { exposureIds, holdingsIn, notesOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn, writeConfig } from "../support/prove.ts";
-import { exposureIds, holdingsIn, notesOf } from "../support/results.ts";
 import { type SqlServer, startMariadb } from "../support/servers.ts";
 import { cookieCredential, logIn, PREFIX, startWordPress, type WordPress } from "./wordpress.ts";
 

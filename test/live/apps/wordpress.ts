@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { copyFileSync, cpSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
+import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
 import { expectStatus, HttpClient } from "../../support/http.ts";
 import { freePort, removeFolder, tempFolder } from "../../support/process.ts";
-import { accounts, type Credential, type LiveApp, passwordOf } from "../support/app.ts";
 import { accountOf, accountsJson, mailTo, servePhp } from "../support/php.ts";
 import { type RedisServer, type SqlServer, startMariadb, type TestDatabase } from "../support/servers.ts";
 

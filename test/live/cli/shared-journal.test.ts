@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { ocsfEvent } from "../../checks/evidence/ocsf.ts";
+import { ocsfEvent } from "../../commands/evidence/ocsf.ts";
 import { open } from "../../journal/suite.ts";
 import { sessctl } from "../../support/cli.ts";
 import { appAt, fill, OFFBOARDED, operator, UNTOUCHED } from "../../support/mapped-app.ts";

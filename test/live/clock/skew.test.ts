@@ -1,8 +1,8 @@
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { startNtp } from "../../checks/clock/ntp-server.ts";
-import { expectOffset } from "../../checks/clock/offset.ts";
-import { DAY, MINUTE, manySessions, sessions, site } from "../../purge/site.ts";
+import { startNtp } from "../../commands/clock/ntp-server.ts";
+import { expectOffset } from "../../commands/clock/offset.ts";
+import { DAY, MINUTE, manySessions, sessions, site } from "../../commands/purge/site.ts";
 import { bin } from "../../support/cli.ts";
 import { startMariadb, startPostgres, startRedis } from "../support/servers.ts";
 

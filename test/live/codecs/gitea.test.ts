@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { decoder } from "../../../src/codecs/formats.ts";
 import { exact, text } from "../../codecs/values.ts";
+import { passwordOf } from "../../support/app.ts";
 import { api, basic, logIn, REDIRECT_URI, SESSION_COOKIE } from "../apps/gitea/credentials.ts";
 import { startServer } from "../apps/gitea/server.ts";
-import { passwordOf } from "../support/app.ts";
 
 test("reads the id and any text from the sessions that Gitea writes", async () => {
   const { url, query, cli, stop } = await startServer({});

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { mapSource } from "../../../src/sources/map.ts";
 import { Site } from "../../../src/sources/site.ts";
-import { ago, DAY, filesWith, site } from "../../purge/site.ts";
+import { ago, DAY, filesWith, site } from "../../commands/purge/site.ts";
 import { startRedis } from "../support/servers.ts";
 
 async function start(options) {

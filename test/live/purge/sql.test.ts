@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { purgesRows } from "../../purge/rows.ts";
-import { manySessions, sessions, site, wall } from "../../purge/site.ts";
+import { purgesRows } from "../../commands/purge/rows.ts";
+import { manySessions, sessions, site, wall } from "../../commands/purge/site.ts";
 import { type SqlServer, startMariadb, startPostgres } from "../support/servers.ts";
 
 const timeZone = "America/New_York";

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { LiveApp } from "../../support/app.ts";
 import { expectStatus, type HttpClient } from "../../support/http.ts";
 import { waitFor } from "../../support/process.ts";
-import type { LiveApp } from "./app.ts";
 import { run } from "./prove.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Credential } from "./app.ts";
+import type { Credential } from "../../support/app.ts";
 
 /** The newest mail to an address. The test apps append theirs to `outbox.jsonl` instead of sending it. */
 export function lastMail(folder: string, to: string): { token: string; url: string } | undefined {

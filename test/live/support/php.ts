@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { accounts, passwordOf } from "../../support/app.ts";
 import { portAnswers, type RunningProcess, startProcess } from "../../support/process.ts";
-import { accounts, passwordOf } from "./app.ts";
 
 /** The three accounts with their passwords, as an argument for an app's install script. */
 export const accountsJson = JSON.stringify(accounts.map((each) => ({ ...each, password: passwordOf(each.name) })));

@@ -2,10 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { stringify } from "yaml";
+import { type Credential, type LiveApp, working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
 import { tempFolder } from "../../support/process.ts";
-import { type Credential, type LiveApp, working } from "./app.ts";
-import { password as serverPassword } from "./servers/common.ts";
+import { password as serverPassword } from "../../support/servers/common.ts";
 
 /** Writes a config with these `apps` into a new folder, which will also hold its journal. Returns the file's path. */
 export function writeConfig(apps: Record<string, object>): string {

@@ -1,6 +1,6 @@
-import { type Sought, Subjects } from "../../../access/account.ts";
-import type { Owner } from "../../../access/holding.ts";
 import { decoder, type Format } from "../../../codecs/formats.ts";
+import { type Sought, Subjects } from "../../../model/account.ts";
+import type { Owner } from "../../../model/holding.ts";
 import { type Path, textOf, valueAt } from "../../fields.ts";
 
 /** Whose entries are wanted, and where an encoded column names them. It is plain data, so a thread can be sent it. */

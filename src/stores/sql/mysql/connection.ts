@@ -1,7 +1,7 @@
 import { connect, type NetConnectOpts } from "node:net";
 import { MysqlQueryCompiler } from "kysely";
 import type { ConnectionOptions, FieldPacket, QueryError, ResultSetHeader } from "mysql2";
-import { SECOND } from "../../../access/time.ts";
+import { SECOND } from "../../../model/time.ts";
 import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../patience.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";

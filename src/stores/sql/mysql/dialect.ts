@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import { sql } from "kysely";
 import type { SslOptions } from "mysql2";
-import { Refusal } from "../../../access/errors.ts";
+import { Refusal } from "../../../model/errors.ts";
 import { parseAddress, tlsOf } from "../../address.ts";
 import { LOCKED, Locked } from "../../patience.ts";
 import type { Column, Literal, Sql } from "../database.ts";

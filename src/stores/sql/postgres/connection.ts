@@ -1,7 +1,7 @@
 import { PostgresQueryCompiler } from "kysely";
 import type { ClientConfig, DatabaseError } from "pg";
-import { messageOf } from "../../../access/errors.ts";
-import { SECOND } from "../../../access/time.ts";
+import { messageOf } from "../../../model/errors.ts";
+import { SECOND } from "../../../model/time.ts";
 import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../patience.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile } from "../dialect.ts";

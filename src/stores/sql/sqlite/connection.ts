@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Sqlite from "better-sqlite3";
 import { SqliteQueryCompiler } from "kysely";
-import { codeOf, messageOf } from "../../../access/errors.ts";
+import { codeOf, messageOf } from "../../../model/errors.ts";
 import { type Failure, LOCKED, type Timeouts } from "../../patience.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";

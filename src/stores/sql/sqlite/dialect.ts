@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sql } from "kysely";
-import { Refusal } from "../../../access/errors.ts";
+import { Refusal } from "../../../model/errors.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { asInteger, asText, isInt64 } from "../values.ts";

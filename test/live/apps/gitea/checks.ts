@@ -1,6 +1,6 @@
+import { passwordOf } from "../../../support/app.ts";
 import { HttpClient } from "../../../support/http.ts";
 import { initConfig } from "../../../support/init.ts";
-import { passwordOf } from "../../support/app.ts";
 import { run } from "../../support/prove.ts";
 import type { LiveGitea } from "../gitea.ts";
 import { basic } from "./credentials.ts";

@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { type Credential, passwordOf } from "../../../support/app.ts";
 import { expectStatus, HttpClient } from "../../../support/http.ts";
 import { waitFor } from "../../../support/process.ts";
-import { type Credential, passwordOf } from "../../support/app.ts";
 import { singleUse } from "../../support/mailed.ts";
 import type { GiteaServer } from "./server.ts";
 

@@ -3,8 +3,15 @@ import { join } from "node:path";
 import { execa } from "execa";
 import mysql from "mysql2/promise";
 import { freePort, tempFolder } from "../../../support/process.ts";
+import {
+  makeCertificates,
+  password,
+  type Row,
+  runServer,
+  type SqlServer,
+  type SqlServerOptions,
+} from "../../../support/servers/common.ts";
 import { tools } from "../tools.ts";
-import { makeCertificates, password, type Row, runServer, type SqlServer, type SqlServerOptions } from "./common.ts";
 
 export async function startMariadb(options: SqlServerOptions = {}): Promise<SqlServer> {
   const folder = tempFolder("mariadb");

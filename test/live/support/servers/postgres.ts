@@ -3,8 +3,15 @@ import { join } from "node:path";
 import { execa } from "execa";
 import pg from "pg";
 import { freePort, tempFolder } from "../../../support/process.ts";
+import {
+  makeCertificates,
+  password,
+  type Row,
+  runServer,
+  type SqlServer,
+  type SqlServerOptions,
+} from "../../../support/servers/common.ts";
 import { tools } from "../tools.ts";
-import { makeCertificates, password, type Row, runServer, type SqlServer, type SqlServerOptions } from "./common.ts";
 
 /** `socket` is the folder that holds the socket, as libpq takes it. The socket asks for no password. */
 export async function startPostgres(options: SqlServerOptions = {}): Promise<SqlServer> {

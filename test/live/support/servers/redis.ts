@@ -2,7 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { freePort, tempFolder, waitFor } from "../../../support/process.ts";
-import { makeCertificates, password, runServer, type Server, type ServerOptions } from "./common.ts";
+import {
+  makeCertificates,
+  password,
+  runServer,
+  type Server,
+  type ServerOptions,
+} from "../../../support/servers/common.ts";
 
 export interface RedisOptions extends ServerOptions {
   aof?: boolean;

@@ -1,0 +1,75 @@
+import { groupBy } from "../../model/lists.ts";
+import type {
+  AccessResult,
+  AppResult,
+  ExposureResult,
+  Judged,
+  PersonResult,
+  StepResult,
+  UnreadableResult,
+  UntouchedResult,
+  Verdict,
+} from "../../model/result.ts";
+
+const WORST_FIRST: readonly Verdict[] = ["unknown", "open", "closing"];
+
+function only(verdict: Verdict, closesAt?: string): Judged {
+  return { verdict, verdicts: [verdict], closesAt };
+}
+
+/** Closed only if every part is. */
+export function judge(parts: readonly Judged[]): Judged {
+  const verdicts = WORST_FIRST.filter((verdict) => parts.some((part) => part.verdicts.includes(verdict)));
+  const closesAt = parts
+    .flatMap((part) => part.closesAt ?? [])
+    .sort()
+    .at(-1);
+  return verdicts[0] ? { verdict: verdicts[0], verdicts, closesAt } : only("closed");
+}
+
+export function judgeStep({ remaining }: StepResult): Judged {
+  if (remaining === null) return only("unknown");
+  return only(remaining > 0 ? "open" : "closed");
+}
+
+export function judgeExposure({ accepted, endsAt }: ExposureResult): Judged {
+  if (accepted) return only("closed");
+  return endsAt === undefined ? only("open") : only("closing", endsAt);
+}
+
+/** What could not be seen may be anybody's. */
+export function judgeSight(errors: readonly string[], unreadable: readonly UnreadableResult[]): Judged {
+  return only(errors.length > 0 || unreadable.some(({ count, accepted }) => count > accepted) ? "unknown" : "closed");
+}
+
+function judgeUntouched({ why, exposures }: UntouchedResult): Judged {
+  const verdict = ({ "no-match": "closed", pending: "unknown", refused: "open" } as const)[why];
+  return judge([only(verdict), ...exposures.map(judgeExposure)]);
+}
+
+export function judgeApp(app: Omit<AppResult, keyof Judged>): AppResult {
+  const parts = [judgeSight(app.errors, app.unreadable), ...app.targets, ...app.untouched.map(judgeUntouched)];
+  return { ...judge(parts), ...app };
+}
+
+export function judgeAll(apps: readonly AppResult[]): AccessResult {
+  const parts = apps.flatMap(({ targets, untouched }) => [
+    ...targets.flatMap((target) => (target.account ? { ...target, accounts: 1 } : [])),
+    ...untouched.map((each) => ({ ...judgeUntouched(each), person: each.person, accounts: 0 })),
+  ]);
+  const people = [...groupBy(parts, ({ person }) => person)].map(
+    ([person, own]): PersonResult => ({
+      person,
+      ...judge(own),
+      accounts: own.reduce((sum, { accounts }) => sum + accounts, 0),
+    }),
+  );
+  return { ...judge(apps), people, apps };
+}
+
+/** `tolerate` is how long an exposure with a known end may still last, in milliseconds. */
+export function exitStatusOf({ verdict, closesAt }: Judged, now: number, tolerate = 0): 0 | 1 | 3 {
+  if (verdict === "unknown") return 3;
+  if (verdict === "closing") return Date.parse(closesAt ?? "") <= now + tolerate ? 0 : 1;
+  return verdict === "open" ? 1 : 0;
+}

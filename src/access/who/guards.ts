@@ -1,0 +1,38 @@
+import { answersTo, describe, isSameAccount, type Subject } from "../../model/account.ts";
+import type { App, AppHandle } from "../../model/app.ts";
+import type { Job } from "../../model/job.ts";
+import { isClosed } from "./ledger.ts";
+import type { Refused } from "./resolve.ts";
+
+interface Named {
+  readonly person: string;
+  readonly subject: Subject;
+}
+
+export function protectedAmong(handle: AppHandle, named: readonly Named[]): Refused[] {
+  return named
+    .filter(({ subject }) => handle.protect.some((name) => answersTo(subject, name)))
+    .map(({ person, subject }) => ({
+      person,
+      message: `${describe(subject)} in ${handle.name} is listed under protect. Add --force to go ahead`,
+    }));
+}
+
+/** Those who, closed together, would leave the app with no administrator. */
+export async function lastAdminsAmong(job: Job, app: App, named: readonly Named[]): Promise<Refused[]> {
+  if (!named.some(({ subject }) => subject.admin)) return [];
+  const admins = await app.accounts.admins();
+  const leaving = named.filter(({ subject }) => admins.some(({ id }) => id === subject.id));
+  // A contained administrator keeps the role, but cannot use it.
+  const closed = (await job.journal.entries.list(app.name)).filter(isClosed);
+  const staying = admins.filter(
+    (admin) =>
+      !leaving.some(({ subject }) => subject.id === admin.id) &&
+      !closed.some(({ account }) => isSameAccount(account, admin)),
+  );
+  if (staying.length > 0) return [];
+  return leaving.map(({ person, subject }) => ({
+    person,
+    message: `without ${describe(subject)}, ${app.name} would lose its last administrator. Appoint another, or add --force`,
+  }));
+}

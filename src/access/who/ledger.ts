@@ -1,0 +1,122 @@
+import {
+  type Account,
+  describe,
+  fold,
+  identityOf,
+  isDeadAddress,
+  isSameAccount,
+  nameOf,
+  type Subject,
+} from "../../model/account.ts";
+import type { App } from "../../model/app.ts";
+import type { LedgerEntry, Mode } from "../../model/journal.ts";
+import { groupBy, unique } from "../../model/lists.ts";
+import { type AccountTarget, modeTakes } from "./target.ts";
+
+/** An account, with what the ledger knows of it. */
+export interface Known {
+  readonly subject: Subject;
+  readonly entry?: LedgerEntry;
+}
+
+/** It must hold nothing. */
+export function isClosed(entry: LedgerEntry | undefined): boolean {
+  return entry?.state === "started" || entry?.state === "closed";
+}
+
+export function knownAccount(account: Account, entries: readonly LedgerEntry[]): Known {
+  const entry = entries.find((each) => isSameAccount(each.account, account));
+  const former = entry && entry.state !== "restored" ? entry.account.emails : [];
+  const emails = unique([...former, ...account.emails]).filter((email) => !isDeadAddress(email));
+  return { subject: { ...account, emails, deleted: false }, entry };
+}
+
+export function deletedAccount(id: string, entry?: LedgerEntry): Known {
+  const identity = entry?.account ?? { id, names: [], emails: [] };
+  return { subject: { ...identity, enabled: false, admin: false, deleted: true }, entry };
+}
+
+/** The accounts behind ledger entries. An entry whose id has gone to somebody else gives a note instead. */
+export async function accountsOf(
+  app: App,
+  entries: readonly LedgerEntry[],
+): Promise<{ known: Map<LedgerEntry, Known>; reused: Map<LedgerEntry, string> }> {
+  const accounts = await app.accounts.withIds(unique(entries.map(({ account }) => account.id)));
+  const byId = new Map(accounts.map((account) => [account.id, account]));
+  const known = new Map<LedgerEntry, Known>();
+  const reused = new Map<LedgerEntry, string>();
+  const sharingId = groupBy(
+    entries.toSorted((a, b) => b.since - a.since),
+    ({ account }) => account.id,
+  );
+  for (const entry of entries) {
+    const account = byId.get(entry.account.id);
+    // A replaced address fits every entry with that id. The account is the last of them.
+    const current = account && knownAccount(account, sharingId.get(account.id) ?? []);
+    if (!account) known.set(entry, deletedAccount(entry.account.id, entry));
+    else if (current?.entry === entry) known.set(entry, current);
+    else {
+      const note = `${describe(entry.account)} is gone, and the id now belongs to ${nameOf(account)}, who is left alone.`;
+      reused.set(entry, note);
+    }
+  }
+  return { known, reused };
+}
+
+/**
+ * Drops remembered names and addresses that another account has taken since, so that its tokens are not touched.
+ * Where entries are owned by name, it also finds out whose names are theirs in any letter case.
+ */
+export async function withoutTakenNames<T extends Known>(app: App, all: readonly T[]): Promise<T[]> {
+  const byName = app.sources.some((source) => source.byName);
+  const doubtful = all.flatMap(({ subject, entry }) => [
+    ...(entry ? subject.emails : []),
+    ...(byName || subject.deleted ? subject.names : []),
+  ]);
+  if (doubtful.length === 0) return [...all];
+  const holders = new Map<string, string[]>();
+  for (const { id, names, emails } of await app.accounts.find(unique(doubtful), { ignoreCase: true })) {
+    for (const name of [...names, ...emails].map(fold)) holders.set(name, [...(holders.get(name) ?? []), id]);
+  }
+  return all.map((known) => {
+    const { subject } = known;
+    const isOwn = (name: string): boolean => holders.get(fold(name))?.includes(subject.id) ?? true;
+    const names = subject.deleted ? subject.names.filter(isOwn) : subject.names;
+    const anyCase = byName && names.every((name) => holders.get(fold(name))?.every((id) => id === subject.id) ?? true);
+    return { ...known, subject: { ...subject, names, anyCase, emails: subject.emails.filter(isOwn) } };
+  });
+}
+
+/** `contain` never gives back what `offboard` took. */
+export function accountTarget(
+  app: App,
+  { subject, entry, person, aliased }: Known & { readonly person: string; readonly aliased: boolean },
+  wanted: Mode,
+): AccountTarget {
+  const mode = isClosed(entry) && entry?.mode === "offboard" ? "offboard" : wanted;
+  const scope = entry?.key ?? `${app.name}/${subject.id}/${subject.createdAt ?? fold(nameOf(subject))}`;
+  return { person, subject, aliased, mode, entry, scope, remarks: [], takes: (source) => modeTakes(mode, source) };
+}
+
+/** The entry to write before the first edit. */
+export function startedEntry(
+  app: App,
+  { entry, scope, subject, person, aliased, mode }: AccountTarget,
+  { run, now, forced }: { readonly run: string; readonly now: number; readonly forced: boolean },
+): LedgerEntry {
+  const earlier = isClosed(entry) ? entry : undefined;
+  const emails = unique([...(earlier?.account.emails ?? []), ...subject.emails]);
+  return {
+    key: scope,
+    app: app.name,
+    person: aliased ? person : (earlier?.person ?? person),
+    aliased: aliased || (earlier?.aliased ?? false),
+    account: subject.deleted && entry ? entry.account : { ...identityOf(subject), emails },
+    mode,
+    forced: forced || earlier?.forced,
+    state: earlier?.mode === mode ? earlier.state : "started",
+    since: earlier?.since ?? now,
+    revokedAt: earlier?.revokedAt ?? now,
+    run: earlier?.mode === mode ? earlier.run : run,
+  };
+}

@@ -1,0 +1,112 @@
+import { describe } from "../../model/account.ts";
+import type { App } from "../../model/app.ts";
+import type { LedgerEntry, Person } from "../../model/journal.ts";
+import { uniqueBy } from "../../model/lists.ts";
+import { Directory } from "./directory.ts";
+import { isClosed, type Known, withoutTakenNames } from "./ledger.ts";
+
+export interface Match extends Known {
+  readonly person: string;
+  readonly aliased: boolean;
+}
+
+export interface Refused {
+  readonly person: string;
+  readonly message: string;
+}
+
+/** Who is meant in one app. */
+export interface Resolution {
+  readonly matches: readonly Match[];
+  readonly refused: readonly Refused[];
+  readonly notes: readonly string[];
+}
+
+/** Names are compared whole: exactly, then ignoring case, then through the ledger. Two matches are refused. */
+export async function resolve(
+  app: App,
+  people: readonly Person[],
+  ledger: readonly LedgerEntry[],
+): Promise<Resolution> {
+  const aliasesOf = (person: Person): NonNullable<Person["aliases"]> =>
+    person.aliases?.filter((alias) => alias.app === app.name) ?? [];
+  const aliasValues = (by: "name" | "id"): string[] =>
+    people.flatMap(aliasesOf).flatMap((alias) => (alias.by === by ? alias.value : []));
+  const names = [...people.flatMap(namesOf), ...aliasValues("name")];
+  const ids = aliasValues("id");
+  const directory = await Directory.load(app, ledger, names, ids);
+
+  const matches: Match[] = [];
+  const refused: Refused[] = [];
+  const notes: string[] = [];
+  const add = (person: Person, aliased: boolean, known: readonly Known[]): void => {
+    matches.push(...known.map((each) => ({ ...each, person: person.name, aliased })));
+  };
+  const named = (some: readonly string[]): Known[] =>
+    uniqueBy(
+      some.flatMap((name) => directory.named(name)),
+      ({ subject }) => subject.id,
+    );
+  const addOne = (person: Person, aliased: boolean, some: readonly string[]): void => {
+    const candidates = named(some);
+    if (candidates.length === 1) add(person, aliased, candidates);
+    else refused.push({ person: person.name, message: whyNotOne(app, some.join(" or "), candidates) });
+  };
+  const addById = (person: Person, id: string): void => {
+    const known = directory.withId(id);
+    const living = named(namesOf(person)).filter(({ subject }) => !subject.deleted && !ids.includes(subject.id));
+    // A mistyped id would pass for a deleted account that left nothing behind.
+    if (!known.subject.deleted || known.entry || living.length === 0) add(person, true, [known]);
+    else refused.push({ person: person.name, message: whyNotDeleted(app, person, id, living) });
+  };
+
+  for (const person of people) {
+    const aliases = aliasesOf(person);
+    const remembered = directory.aliasedTo(person.name);
+    for (const { by, value } of aliases) {
+      if (by === "id") addById(person, value);
+      else addOne(person, true, [value]);
+    }
+    if (aliases.length > 0) continue;
+    if (remembered.length > 0) {
+      const others = directory.named(person.name).filter((one) => !remembered.some((own) => isSame(own, one)));
+      if (others.length > 0 && !remembered.some(({ subject, entry }) => isClosed(entry) && !subject.deleted)) {
+        refused.push({ person: person.name, message: whyNotOne(app, person.name, [...remembered, ...others]) });
+        continue;
+      }
+      add(person, true, remembered);
+      notes.push(
+        ...others.map(({ subject }) => `${describe(subject)} is left alone: ${aliasNote(app, person, subject.id)}`),
+      );
+    } else if (named(namesOf(person)).length > 0) addOne(person, false, namesOf(person));
+    else notes.push(...directory.reusedNotes(person.name));
+  }
+  return { matches: await withoutTakenNames(app, uniqueBy(matches, keyOf)), refused, notes };
+}
+
+function keyOf({ subject, person }: Match): string {
+  return JSON.stringify([subject.id, person]);
+}
+
+function isSame(a: Known, b: Known): boolean {
+  return a.subject.id === b.subject.id;
+}
+
+function namesOf({ name, otherNames = [] }: Person): string[] {
+  return [name, ...otherNames];
+}
+
+function aliasNote(app: App, { name }: Person, id: string): string {
+  return `the ledger knows ${name} under another account here. To mean this one, add --id ${app.name}=${id}.`;
+}
+
+function whyNotDeleted(app: App, { name }: Person, id: string, living: readonly Known[]): string {
+  const list = living.map(({ subject }) => describe(subject)).join(", ");
+  return `${app.name} has no account with id ${id}, and "${name}" is ${list}. If you mean a deleted account, give USER as a name that nobody has, such as former-${name}`;
+}
+
+function whyNotOne(app: App, name: string, candidates: readonly Known[]): string {
+  if (candidates.length === 0) return `no account in ${app.name} is named "${name}"`;
+  const list = candidates.map(({ subject }) => describe(subject)).join(", ");
+  return `"${name}" matches ${candidates.length} accounts in ${app.name}: ${list}. Choose with --id ${app.name}=ID`;
+}

@@ -1,0 +1,24 @@
+import { judgeSight } from "../../access/result/verdict.ts";
+import type { AppHandle } from "../../model/app.ts";
+import type { Job } from "../../model/job.ts";
+import { iso } from "../../model/time.ts";
+import { auditApp, type Standards } from "./app.ts";
+import { type AuditResult, fails, SEVERITIES } from "./result.ts";
+
+export interface AuditOptions extends Standards, Pick<AuditResult, "failOn"> {}
+
+/** Reads every source once, and changes nothing. */
+export async function audit(job: Job, handles: readonly AppHandle[], options: AuditOptions): Promise<AuditResult> {
+  const { failOn, policy } = options;
+  const at = iso(job.now());
+  const audited = await Promise.all(handles.map((handle) => auditApp(job, handle, options)));
+  const findings = audited
+    .flatMap((each) => each.findings)
+    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const apps = audited.map(({ findings: _, ...app }) => app);
+  const isBlind = apps.some(({ errors, unreadable }) => judgeSight(errors, unreadable).verdict === "unknown");
+  const verdict = isBlind ? "unknown" : findings.some((finding) => fails(finding, failOn)) ? "fail" : "pass";
+  const { exists, name } = job.journal;
+  const notes = exists ? [] : [`There is no ledger at ${name}, so nothing could be seen to have come back.`];
+  return { verdict, at, failOn, policy, findings, apps, notes };
+}

@@ -1,0 +1,70 @@
+import { accountsOf, isClosed, withoutTakenNames } from "../../access/who/ledger.ts";
+import { type Account, fold, Subjects } from "../../model/account.ts";
+import type { App } from "../../model/app.ts";
+import type { Holding, Owner } from "../../model/holding.ts";
+import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import type { LedgerEntry } from "../../model/journal.ts";
+import { unique } from "../../model/lists.ts";
+import { type Standing, Standings } from "./standings.ts";
+
+/** Whose an entry is. A name that no account has stays a name. */
+export interface Holder extends Owner {
+  readonly standing: Standing;
+}
+
+/** How every account of an app stands. It keeps ids alone, since a shop may have a million. */
+export class Holders {
+  readonly #standings = new Standings();
+  #closed: Subjects | undefined;
+  /** The ledger's closed accounts, by id. */
+  readonly ledger = new Map<string, LedgerEntry>();
+  count = 0;
+
+  constructor(readonly app: App) {}
+
+  /** One pass over the accounts. `visit` gets those that are in use. */
+  async load(job: Job, visit: (account: Account) => void): Promise<void> {
+    const { app } = this;
+    const { known } = await accountsOf(app, (await job.journal.entries.list(app.name)).filter(isClosed));
+    this.#closed = Subjects.of((await withoutTakenNames(app, [...known.values()])).map(({ subject }) => subject));
+    for (const entry of known.keys()) {
+      this.ledger.set(entry.account.id, entry);
+      this.#standings.set(entry.account.id, entry.mode);
+    }
+    for await (const account of app.accounts.all()) {
+      stopIfInterrupted(job);
+      this.count++;
+      if (this.ledger.has(account.id)) continue;
+      this.#standings.set(account.id, !account.enabled ? "disabled" : account.admin ? "admin" : "user");
+      if (account.enabled) visit(account);
+    }
+  }
+
+  /** Looks up the names and addresses in a batch, and gives the function that tells each holding's holders. */
+  async of(batch: readonly Holding[]): Promise<(holding: Holding) => Holder[]> {
+    const named = await this.#find(batch.flatMap(({ owners }) => owners.filter(({ by }) => by !== "id")));
+    const withId = (value: string): Holder => ({ by: "id", value, standing: this.#standings.get(value) });
+    const holdersOf = (owner: Owner): Holder[] => {
+      // Many apps file a guest's session under 0.
+      if (owner.by === "id")
+        return owner.value === "0" && this.#standings.get("0") === "deleted" ? [] : [withId(owner.value)];
+      const accounts = [...(named?.owning([owner]) ?? []), ...(this.#closed?.owning([owner]) ?? [])];
+      return accounts.length > 0 ? accounts.map(({ id }) => withId(id)) : [{ ...owner, standing: "deleted" }];
+    };
+    return ({ owners }) =>
+      owners
+        .flatMap(holdersOf)
+        .filter(
+          ({ by, value }, index, all) => all.findIndex((each) => each.by === by && each.value === value) === index,
+        );
+  }
+
+  async #find(owners: readonly Owner[]): Promise<Subjects<Account> | undefined> {
+    if (owners.length === 0) return undefined;
+    const { accounts } = this.app;
+    const exact = await accounts.find(unique(owners.map(({ value }) => value)), { ignoreCase: false });
+    const found = Subjects.of(exact);
+    const rest = owners.flatMap((owner) => (owner.by === "email" && !found?.owns([owner]) ? fold(owner.value) : []));
+    return rest.length > 0 ? Subjects.of([...exact, ...(await accounts.find(rest, { ignoreCase: true }))]) : found;
+  }
+}

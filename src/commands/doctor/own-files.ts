@@ -1,0 +1,117 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { type Config, journalOf } from "../../config/config.ts";
+import { keyPathOf } from "../../journal/files.ts";
+import { type OpenJournal, openJournal } from "../../journal/open.ts";
+import { messageOf } from "../../model/errors.ts";
+import type { Journal } from "../../model/journal.ts";
+import { isDatabaseUrl, openDatabase } from "../../stores/sql/open.ts";
+import { rehearse } from "../../stores/sql/rehearse.ts";
+import { readText } from "../../stores/text.ts";
+import type { Finding } from "./result.ts";
+
+const OTHERS_MAY_USE = 0o077;
+const OTHERS_MAY_WRITE = 0o022;
+
+export function checkConfigFile({ file }: Config): Finding[] {
+  const text = readText(file.path).replace(/(^|\s)#.*/g, "");
+  const findings = [
+    ...looseMode(
+      "config",
+      file.path,
+      0o002,
+      "any user can edit it, and so choose what sessctl runs and deletes",
+      "o-w",
+    ),
+  ];
+  if (/:\/\/[^\s:/@]*:(?!\$\{)[^\s/@]+@|^journalKey: *["']?[^\s$"']/m.test(text)) {
+    const why = `it holds a password, which belongs in a file of its own, named as \${file:PATH}`;
+    findings.push(...looseMode("config-password", file.path, 0o044, `others can read it, and ${why}`, "600"));
+  }
+  for (const path of new Set([...text.matchAll(/\$\{file:([^}]+)\}/g)].map(([, name = ""]) => name))) {
+    findings.push(
+      ...looseMode(`secret/${path}`, resolve(file.folder, path), 0o007, "any user can read this secret", "600"),
+    );
+  }
+  return findings;
+}
+
+/** Gives the journal too, if there is one yet. It is never created here. */
+export async function checkJournal(
+  config: Config,
+): Promise<{ name: string; findings: Finding[]; journal?: OpenJournal }> {
+  const options = journalOf(config);
+  const { location } = options;
+  const path = isDatabaseUrl(location) ? undefined : location;
+  const findings: Finding[] = [];
+  if (path !== undefined) {
+    findings.push(
+      ...looseMode("journal", path, OTHERS_MAY_USE, "other users can read or alter the audit log", "600"),
+      ...looseMode("key", keyPathOf(path), OTHERS_MAY_USE, "whoever reads it can forge the audit log", "600"),
+    );
+    if (existsSync(path) && !hasMode(dirname(path), 0o1000)) {
+      findings.push(
+        ...looseMode("journal-folder", dirname(path), OTHERS_MAY_WRITE, "other users can replace the journal", "go-w"),
+      );
+    }
+    const nearest = firstThatExists(dirname(path));
+    for (const place of [nearest, path].filter((each) => existsSync(each) && !mayWrite(each))) {
+      findings.push(unwritable(`${place} is read-only for this user`));
+    }
+    if (!existsSync(path)) return { name: path, findings };
+  }
+  try {
+    const journal = await openJournal({ ...options, mode: "read" });
+    if (path === undefined)
+      await rehearseShared(journal, config).catch((error) => findings.push(unwritable(messageOf(error))));
+    return { name: journal.name, findings, journal };
+  } catch (error) {
+    const remedy = "Check journal and journalKey in the config, and run sessctl as the user who owns the journal.";
+    return {
+      name: path ?? "shared",
+      findings: [...findings, { id: "journal-unreadable", summary: messageOf(error), remedy, unknown: true }],
+    };
+  }
+}
+
+export function mayWrite(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function rehearseShared({ exists }: Journal, config: Config): Promise<void> {
+  if (!exists) return;
+  const database = openDatabase(journalOf(config).location, config.file.folder);
+  try {
+    const table = await database.table("sessctl_meta");
+    if (table) await rehearse(database, table, "update");
+  } finally {
+    await database.close();
+  }
+}
+
+function unwritable(cause: string): Finding {
+  return {
+    id: "journal-unwritable",
+    summary: `The journal cannot be written, so every change would be refused: ${cause}.`,
+    remedy: "Run sessctl as the user who owns it, or set journal to a place that this user may write.",
+  };
+}
+
+function looseMode(id: string, path: string, bits: number, why: string, mode: string): Finding[] {
+  return hasMode(path, bits)
+    ? [{ id: `mode-of-${id}`, summary: `${path}: ${why}.`, remedy: `chmod ${mode} ${path}` }]
+    : [];
+}
+
+function hasMode(path: string, bits: number): boolean {
+  return existsSync(path) && (statSync(path).mode & bits) !== 0;
+}
+
+function firstThatExists(path: string): string {
+  return existsSync(path) ? path : firstThatExists(dirname(path));
+}

@@ -1,0 +1,78 @@
+import type { ConfiguredApp } from "../../config/apps.ts";
+import type { App, Source } from "../../model/app.ts";
+import { messageOf } from "../../model/errors.ts";
+import { pathOf } from "../../sources/fields.ts";
+import { RowTable } from "../../sources/rows/table.ts";
+import { sample } from "../init/draft/samples.ts";
+import { unitOf } from "../init/draft/times.ts";
+import { type Census, takeCensus } from "./census.ts";
+import type { Report, SourceHealth } from "./result.ts";
+import { WriteCheck } from "./rights.ts";
+
+export const MAPPING_REMEDY =
+  "If an upgrade renamed it, correct the config; under a built-in profile, check its options and the app's version. " +
+  "If a right is missing, grant SELECT.";
+export const WRITE_REMEDY =
+  "Use the primary server and an account that may update, delete and insert there; for files, run as root or the app's user.";
+
+export async function checkSource(
+  handle: ConfiguredApp,
+  { accounts }: App,
+  source: Source,
+  signal: AbortSignal,
+  report: Report,
+): Promise<SourceHealth> {
+  const { name, kind, store } = source;
+  const health = { source: name, kind, store: store.name };
+  const write = new WriteCheck(handle, source);
+  let census: Census;
+  try {
+    const each = write.see.bind(write);
+    census = await takeCensus(source, { accounts, now: handle.site.now(), signal, each }, report);
+    await source.limits?.();
+    await checkTimes(handle, source, census, report);
+  } catch (error) {
+    signal.throwIfAborted();
+    const isSchema = /has no (table|column) "/.test(messageOf(error));
+    const remedy = source.table ? MAPPING_REMEDY : "Check its address in the config, and that this user may read it.";
+    report(`source/${name}`, `${name} cannot be read: ${messageOf(error)}.`, remedy, { unknown: !isSchema });
+    return { ...health, counts: null, writable: null };
+  }
+  const writable = await write.prove().catch((error) => {
+    report(`write/${name}`, `${name} cannot be edited: ${messageOf(error)}.`, WRITE_REMEDY);
+    return false;
+  });
+  return { ...health, counts: census.counts, writable };
+}
+
+/** A time that cannot be read in its mapped unit counts as no time, so no odd date gives it away. */
+async function checkTimes(
+  { site, config }: ConfiguredApp,
+  { name }: Source,
+  census: Census,
+  report: Report,
+): Promise<void> {
+  const mapping = config.sources?.[name];
+  for (const key of ["started", "lastUsed", "expires"] as const) {
+    const time = mapping?.[key];
+    if (!mapping || !time || census.counts.attributed === 0) continue;
+    const [column = "", inside] = pathOf(time.field);
+    if (mapping.table !== undefined && inside === undefined) {
+      const database = mapping.database === undefined ? site.database : site.databaseAt(mapping.database);
+      const rows = await RowTable.open(database, mapping.table);
+      const unit = unitOf(await sample(database, rows.table, rows.column(column)));
+      if (unit === undefined || unit === time.as) continue;
+      report(
+        `dates/${name}`,
+        `${name} reads ${column} as ${time.as}.`,
+        `Its values are ${unit}: set "as: ${unit}" under ${key}.`,
+      );
+    } else if (!census.dated.has(key)) {
+      report(
+        `dates/${name}`,
+        `No entry of ${name} has a readable ${key} time.`,
+        `Check the field and the unit under ${key}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import type { AcceptResult } from "../../access/accept.ts";
+import type { Attribution } from "../../model/app.ts";
+import { Refusal, StoreError } from "../../model/errors.ts";
+import type { Journal, LogEntry, Mode } from "../../model/journal.ts";
+import type { AccountResult, Verdict } from "../../model/result.ts";
+
+/** What the events hold between them. Each has only some of it. */
+export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {
+  readonly command?: string;
+  readonly mode?: Mode;
+  /** Names when a run starts; each person's verdict when it finishes. */
+  readonly people?: readonly (string | { readonly person: string })[];
+  readonly apps?: readonly { readonly app: string }[];
+  readonly account?: AccountResult | null;
+  readonly verdict?: Verdict | "pass" | "fail" | "refused";
+  readonly removed?: number;
+  readonly source?: string;
+  readonly enabled?: boolean;
+  /** Of a checklist's step. */
+  readonly status?: string;
+  readonly detail?: string;
+}
+
+export function dataOf({ data }: LogEntry): EventData {
+  return data ?? {};
+}
+
+export function peopleIn({ people = [] }: EventData): string[] {
+  return people.map((each) => (typeof each === "string" ? each : each.person));
+}
+
+/** An empty log must not be mistaken for a missing one. */
+export function needJournal({ exists, name }: Journal): void {
+  if (!exists) throw new StoreError(`there is no journal at ${name}. The first command that changes access creates it`);
+}
+
+const CHANGE_ACCESS = ["offboard", "contain", "revoke", "restore"];
+
+/** Takes a run's id, or "last". That passes over the runs that cron makes. */
+export async function findRun(journal: Journal, wanted: string): Promise<string> {
+  const runs = await journal.runs.list(wanted === "last" ? undefined : wanted);
+  const [run] = runs
+    .filter(({ id, command, verdict }) => id === wanted || (CHANGE_ACCESS.includes(command) && verdict !== "refused"))
+    .sort((a, b) => b.startedAt - a.startedAt);
+  if (run) return run.id;
+  throw new Refusal(
+    wanted === "last"
+      ? `the journal has no run of ${CHANGE_ACCESS.join(", ")}`
+      : `the journal has no run "${wanted}". sessctl log lists the runs`,
+  );
+}

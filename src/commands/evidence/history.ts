@@ -1,0 +1,204 @@
+import type { AcceptResult } from "../../access/accept.ts";
+import { isClosed } from "../../access/who/ledger.ts";
+import type { AcceptanceResult } from "../../model/acceptance.ts";
+import { fold, nameOf } from "../../model/account.ts";
+import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import type { LedgerEntry, LogEntry } from "../../model/journal.ts";
+import type { AccessResult, AccountResult, AppResult, UntouchedResult } from "../../model/result.ts";
+import { iso } from "../../model/time.ts";
+import { Closure, type Sighting } from "./closure.ts";
+import { dataOf, peopleIn } from "./events.ts";
+import type { RunEvidence } from "./result.ts";
+
+/** The latest word on a person in an app where no account of theirs was reached. */
+export interface Gap extends Omit<UntouchedResult, "person"> {
+  readonly run?: string;
+  readonly at: string;
+}
+
+/** The audit log, folded in one pass into what became of each account. */
+export class History {
+  readonly runs = new Map<string, RunEvidence & { readonly people: readonly string[] }>();
+  /** In the order in which they began. */
+  readonly closures = new Set<Closure>();
+  /** By person in lower case, then by app. */
+  readonly gaps = new Map<string, Map<string, Gap>>();
+  readonly acceptances = new Map<string, AcceptanceResult>();
+  /** Each account's latest closure. */
+  readonly #current = new Map<string, Closure>();
+  readonly #revocations: Closure[] = [];
+  /** The closures that the run to report on had to do with. */
+  readonly touched = new Set<Closure>();
+
+  private constructor(readonly run: string | undefined) {}
+
+  static async read(job: Job, run?: string): Promise<History> {
+    const history = new History(run);
+    for await (const entry of job.journal.readLog()) {
+      stopIfInterrupted(job);
+      try {
+        history.#add(entry);
+      } catch (cause) {
+        throw new Error(`entry ${entry.seq} of the audit log is not as sessctl writes it; see: sessctl log verify`, {
+          cause,
+        });
+      }
+    }
+    for (const entry of await job.journal.entries.list()) {
+      if (isClosed(entry)) history.#addTrimmed(entry);
+      // A restore that was killed has logged nothing, yet the account may be enabled.
+      const closure = history.#current.get(`${entry.app}/${entry.account.id}`);
+      if (closure && entry.state === "restoring") closure.unfinished = true;
+    }
+    // `verify --fix` logs nothing about a pending name that turns out to have no account.
+    for (const gaps of history.gaps.values()) {
+      for (const [app, gap] of gaps) if (gap.why === "pending") gaps.set(app, { ...gap, why: "no-match" });
+    }
+    for (const { app, person, since } of await job.journal.pending.list()) {
+      const earlier = history.gaps.get(fold(person.name))?.get(app);
+      history.#setGap(person.name, app, { ...earlier, why: "pending", exposures: [], at: iso(since) });
+    }
+    return history;
+  }
+
+  isCurrent(closure: Closure): boolean {
+    return this.#current.get(`${closure.app}/${closure.account?.id}`) === closure;
+  }
+
+  #add(entry: LogEntry): void {
+    const { run, event, app = "", person = "" } = entry;
+    const data = dataOf(entry);
+    const { command = "", operator, host, reason, ticket, account, mode, verdict } = data;
+    const at = iso(entry.at);
+    if (event === "run.started") {
+      this.runs.set(run, { id: run, command, startedAt: at, operator, host, reason, ticket, people: peopleIn(data) });
+      if (command === "restore") for (const name of peopleIn(data)) this.#dropPending(name);
+    } else if (event === "account.started" && account) {
+      const closure = this.#closureOf(run, app, account, person, true, at);
+      Object.assign(closure, { action: mode, unfinished: true }).runs.add(run);
+    } else if (event === "account.checked" && verdict !== "closed" && command !== "revoke") {
+      const closure = this.#current.get(`${app}/${account?.id}`);
+      if (closure && !closure.restoredAt) closure.unfinished = true;
+    } else if (event === "account.refused") {
+      const closure = this.#current.get(`${app}/${data.id}`);
+      if (closure?.runs.delete(run) && closure.runs.size === 0) this.#forget(closure);
+    } else if (event === "account.pending") this.#setGap(person, app, { why: "pending", exposures: [], run, at });
+    else if (event === "account.restored") {
+      const closure = this.#current.get(`${app}/${account?.id}`);
+      if (!closure) return;
+      closure.restoredAt ??= at;
+      for (const name of closure.people) this.#dropPending(name);
+      closure.runs.add(run);
+      if (run === this.run) this.touched.add(closure);
+    } else if (event === "finding.accepted") {
+      const { id, run: _, ...acceptance } = entry.data as AcceptResult;
+      this.acceptances.set(id, acceptance);
+    } else if (event === "run.finished") {
+      Object.assign(this.runs.get(run) ?? {}, { finishedAt: at, verdict });
+      if (!["offboard", "contain", "revoke", "verify"].includes(command)) return;
+      for (const result of (entry.data as Partial<AccessResult>).apps ?? []) {
+        const sighting = { run, command, at, errors: result.errors };
+        if (command !== "revoke") this.#addResult(sighting, result);
+        else if (run === this.run) this.#addRevocation(sighting, result);
+      }
+    }
+  }
+
+  /** The accounts stay in use, so a revocation is no part of their story. Only its own report tells it. */
+  #addRevocation(sighting: Sighting, { app, targets, untouched, errors }: AppResult): void {
+    const add = (person: string, account: AccountResult | null): Closure => {
+      const closure = new Closure(app, account, person, this.runs.get(sighting.run)?.startedAt ?? sighting.at);
+      closure.action = "revoke";
+      this.touched.add(closure);
+      return closure;
+    };
+    for (const target of targets) {
+      const closure = add(target.person, target.account);
+      closure.see(sighting, target);
+      this.#revocations.push(closure);
+    }
+    const causes = [...errors, ...untouched.flatMap(({ message }) => message ?? [])];
+    if (targets.length === 0 && causes.length > 0)
+      add(untouched[0]?.person ?? "everyone", null).see({ ...sighting, errors: causes });
+  }
+
+  #addResult(sighting: Sighting, result: AppResult): void {
+    const { app, targets, untouched, errors } = result;
+    const { run, command, at } = sighting;
+    const startedAt = this.runs.get(run)?.startedAt ?? at;
+    for (const target of targets) {
+      const { account, person } = target;
+      if (!account) {
+        for (const closure of this.#revocations) if (closure.app === app) closure.see(sighting, target);
+        if (run === this.run) this.#addRevocation(sighting, { ...result, targets: [target] });
+        continue;
+      }
+      const closure = this.#closureOf(run, app, account, person, command !== "verify", startedAt);
+      if (command === "offboard" || command === "contain") closure.action ??= command;
+      if (!closure.restoredAt) closure.see(sighting, target);
+      this.gaps.get(fold(person))?.delete(app);
+    }
+    for (const { person, ...gap } of untouched) {
+      // Only closing leaves a name pending in the ledger, and only closing can lift a refusal.
+      const earlier = this.gaps.get(fold(person))?.get(app);
+      if (command !== "verify" || gap.why === "refused" || (gap.why === "no-match" && earlier?.why !== "refused")) {
+        this.#setGap(person, app, { ...gap, run, at });
+      }
+    }
+    if (command !== "verify" || targets.length > 0 || errors.length === 0) return;
+    const named = this.runs.get(run)?.people.map(fold) ?? [];
+    for (const closure of this.#current.values()) {
+      const wasMeant = named.length === 0 || closure.names.some((name) => named.includes(name));
+      if (closure.app !== app || closure.restoredAt || !wasMeant) continue;
+      closure.see(sighting);
+      if (run === this.run) this.touched.add(closure);
+    }
+  }
+
+  /** Closing begins a new closure after a restore, or when the id has gone to somebody else. */
+  #closureOf(run: string, app: string, account: AccountResult, person: string, closes: boolean, at: string): Closure {
+    const key = `${app}/${account.id}`;
+    let closure = this.#current.get(key);
+    const names = [person, account.name, ...account.emails].map(fold);
+    const isOthers = !account.deleted && !closure?.names.some((name) => names.includes(name));
+    if (!closure || (closes && (closure.restoredAt || !closure.action || isOthers))) {
+      closure = new Closure(app, account, person, at);
+      this.#current.set(key, closure);
+      this.closures.add(closure);
+    }
+    if (closes) closure.people.add(fold(person));
+    if (run === this.run) this.touched.add(closure);
+    return closure;
+  }
+
+  /** The ledger outlives retention, so somebody whose run has left the log was offboarded all the same. */
+  #addTrimmed({ app, account: known, person, mode, since }: LedgerEntry): void {
+    const account = {
+      id: known.id,
+      name: nameOf(known),
+      emails: known.emails,
+      enabled: false,
+      admin: false,
+      deleted: false,
+    };
+    const closure = this.#closureOf("", app, account, person, false, iso(since));
+    if (closure.action) return;
+    closure.people.add(fold(person));
+    Object.assign(closure, { action: mode, startedAt: iso(since) });
+  }
+
+  #forget(closure: Closure): void {
+    this.#current.delete(`${closure.app}/${closure.account?.id}`);
+    this.closures.delete(closure);
+    this.touched.delete(closure);
+  }
+
+  #dropPending(person: string): void {
+    const gaps = this.gaps.get(fold(person));
+    for (const [app, { why }] of gaps ?? []) if (why === "pending") gaps?.delete(app);
+  }
+
+  #setGap(person: string, app: string, gap: Gap): void {
+    this.gaps.set(fold(person), (this.gaps.get(fold(person)) ?? new Map()).set(app, gap));
+  }
+}

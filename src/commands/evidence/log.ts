@@ -1,0 +1,71 @@
+import { fold } from "../../model/account.ts";
+import type { Attribution } from "../../model/app.ts";
+import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import type { LogEntry } from "../../model/journal.ts";
+import { iso } from "../../model/time.ts";
+import { dataOf, type EventData, peopleIn } from "./events.ts";
+
+/** An entry must pass every filter that is given. Times are epoch milliseconds. */
+export interface LogFilter {
+  readonly user?: string;
+  readonly apps?: readonly string[];
+  readonly run?: string;
+  readonly since?: number;
+  readonly until?: number;
+}
+
+/** An entry, with who started its run and why. Retention may have dropped that. */
+export interface EntryResult extends Partial<Attribution> {
+  readonly seq: number;
+  readonly at: string;
+  readonly run: string;
+  readonly event: string;
+  readonly app?: string;
+  readonly person?: string;
+  readonly data: EventData;
+  readonly hash: string;
+}
+
+/** The oldest first. */
+export async function* readEntries(job: Job, filter: LogFilter): AsyncGenerator<EntryResult> {
+  const { since = -Infinity, until = Infinity } = filter;
+  const concerns = await concernOf(job, filter);
+  const underWay = new Map<string, Partial<Attribution>>();
+  for await (const entry of job.journal.readLog({ run: filter.run })) {
+    stopIfInterrupted(job);
+    const { seq, at, run, event, app, person, hash } = entry;
+    const data = dataOf(entry);
+    const { operator, host, reason, ticket } = data;
+    if (event === "run.started") underWay.set(run, { operator, host, reason, ticket });
+    if (at >= since && at < until && concerns(entry)) {
+      yield { seq, at: iso(at), run, event, app, person, ...underWay.get(run), data, hash };
+    }
+    if (event === "run.finished") underWay.delete(run);
+  }
+}
+
+/** A run's start and end concern whomever its other entries do, which takes a pass of its own to find out. */
+async function concernOf(job: Job, { user, apps, run }: LogFilter): Promise<(entry: LogEntry) => boolean> {
+  if (user === undefined && apps === undefined) return () => true;
+  const accounts = new Set<string>();
+  const isTheirs = (entry: LogEntry): boolean => {
+    if (user === undefined) return true;
+    const data = dataOf(entry);
+    const { account, id = "" } = data;
+    if (entry.event === "finding.accepted") return accounts.has(`${entry.app}/${id.split("/").slice(2).join("/")}`);
+    const names = [entry.person, account?.name, ...(account?.emails ?? []), ...peopleIn(data)];
+    if (!names.some((name) => name !== undefined && fold(name) === fold(user))) return false;
+    if (account) accounts.add(`${entry.app}/${account.id}`);
+    return true;
+  };
+  const isInApps = (entry: LogEntry): boolean =>
+    apps?.some((app) => app === entry.app || dataOf(entry).apps?.some((each) => each.app === app)) ?? true;
+  const matches = (entry: LogEntry): boolean => isTheirs(entry) && isInApps(entry);
+
+  const runs = new Set<string>();
+  for await (const entry of job.journal.readLog({ run })) {
+    stopIfInterrupted(job);
+    if (matches(entry)) runs.add(entry.run);
+  }
+  return (entry) => (entry.event.startsWith("run.") ? runs.has(entry.run) : matches(entry));
+}

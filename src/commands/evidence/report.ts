@@ -1,0 +1,217 @@
+import { fold } from "../../model/account.ts";
+import { Refusal } from "../../model/errors.ts";
+import type { Job } from "../../model/job.ts";
+import { groupBy, unique } from "../../model/lists.ts";
+import { iso } from "../../model/time.ts";
+import type { RosterRow } from "../roster/read.ts";
+import { asOfNow, type Closure, latestOf, verdictOn } from "./closure.ts";
+import { History } from "./history.ts";
+import { type AppGap, type Control, type PersonEvidence, type ReportResult, STATUSES, type Status } from "./result.ts";
+
+const CONTROLS: readonly Control[] = [
+  { id: "OWASP ASVS 5.0, 7.4.2", about: "Sessions end when an account is disabled or deleted" },
+  { id: "NIST SP 800-53, PS-4", about: "Access and credentials are withdrawn when employment ends" },
+  { id: "SOC 2, CC6.2", about: "Credentials are removed once access is no longer authorised" },
+  { id: "ISO/IEC 27001:2022, A.5.18", about: "Access rights are reviewed and removed" },
+];
+
+/** With `--app`, only those apps count. */
+export interface Scope {
+  readonly configured: readonly string[];
+  readonly only?: readonly string[];
+}
+
+export interface Leavers {
+  readonly name: string;
+  readonly due: readonly RosterRow[];
+  readonly later: readonly RosterRow[];
+}
+
+/** The people of one run, and what has become of them since. */
+export async function reportRun(job: Job, id: string, scope: Scope): Promise<ReportResult> {
+  const history = await History.read(job, id);
+  const run = history.runs.get(id);
+  if (run && !["offboard", "contain", "revoke", "restore", "verify"].includes(run.command ?? "")) {
+    throw new Refusal(`${id} is a run of ${run.command}, which is about nobody. See: sessctl log --run ${id}`);
+  }
+  const now = iso(job.now());
+  const named = run?.people ?? [];
+  const spellings = new Map(named.map((name) => [fold(name), name]));
+  const byPerson = groupBy(
+    history.touched,
+    ({ names, person }) => names.flatMap((name) => spellings.get(name) ?? [])[0] ?? person,
+  );
+  const later = groupBy(
+    [...history.closures]
+      .filter(({ seenAt }) => seenAt > (run?.startedAt ?? now))
+      .flatMap((closure) => [...closure.people].map((name) => ({ name, closure }))),
+    ({ name }) => name,
+  );
+  const closes = run?.command === "offboard" || run?.command === "contain";
+  const people = unique([...spellings.values(), ...byPerson.keys()]).flatMap((person): PersonEvidence | [] => {
+    const own = byPerson.get(person) ?? [];
+    // `verify --fix` finishes in the apps that did not answer.
+    for (const { closure } of (closes && later.get(fold(person))) || []) {
+      if (!own.some(({ app }) => app === closure.app)) own.push(closure);
+    }
+    const evidence = personOf(history, person, own, run?.command === "revoke" ? [] : [fold(person)], scope, now);
+    const isBlank = evidence.accounts.length + evidence.untouched.length === 0;
+    if (isBlank && scope.only) return [];
+    // Without an account, all that is left is what other runs found. It says nothing of a run that fell short.
+    const fellShort = evidence.accounts.length === 0 && (!run?.finishedAt || run.command === "restore");
+    const untouched = [...evidence.untouched, ...(closes ? unaskedIn(scope, evidence) : [])];
+    return {
+      ...evidence,
+      untouched,
+      status: isBlank || fellShort ? "unknown" : evidence.status,
+      runs: unique([id, ...evidence.runs]),
+    };
+  });
+  if (people.length === 0 && run?.finishedAt) throw new Refusal(`run ${id} found no account to report on`);
+  return assemble(job, history, { run: id }, people, scope);
+}
+
+/** Everybody on a list of leavers, against the whole log. */
+export async function reportLeavers(job: Job, { name, due, later }: Leavers, scope: Scope): Promise<ReportResult> {
+  const history = await History.read(job);
+  const now = iso(job.now());
+  const current = [...history.closures].filter((closure) => history.isCurrent(closure));
+  const byName = groupBy(
+    current.flatMap((closure) => closure.names.map((each) => ({ name: each, closure }))),
+    (each) => each.name,
+  );
+  const closuresOf = (names: readonly string[]): Closure[] =>
+    unique(names.flatMap((each) => byName.get(each)?.map(({ closure }) => closure) ?? []));
+  const notDue = new Set(later);
+
+  const people = [...due, ...later].map((row): PersonEvidence => {
+    const given = [row.name, ...(row.otherNames ?? [])].map(fold);
+    // The name that the operator used leads on to the accounts named with --also and --id.
+    const names = unique([...given, ...closuresOf(given).flatMap((closure) => [...closure.people])]);
+    const linked = closuresOf(names).filter((closure) => names.some((each) => closure.people.has(each)));
+    const own = unique([...closuresOf(given), ...linked]);
+    const evidence = personOf(history, row.name, own, names, scope, now);
+    const unasked = unaskedIn(scope, evidence);
+    const status = leaverStatus(evidence, unasked.length > 0, notDue.has(row));
+    const closedAt = status === "closed" ? evidence.closedAt : undefined;
+    const leftAt = row.leavesOn === undefined ? undefined : new Date(`${row.leavesOn}T00:00`).getTime();
+    return {
+      ...evidence,
+      status,
+      leavesOn: row.leavesOn,
+      leftAt: iso(leftAt),
+      closedAt,
+      leavingToClosureMs: closedAt && leftAt !== undefined ? Date.parse(closedAt) - leftAt : undefined,
+      untouched: [...evidence.untouched, ...unasked],
+    };
+  });
+  return assemble(job, history, { list: name }, people, scope);
+}
+
+function unaskedIn({ configured, only = configured }: Scope, { accounts, untouched }: PersonEvidence): AppGap[] {
+  const asked = new Set([...accounts, ...untouched].map(({ app }) => app));
+  return only.flatMap((app) => (asked.has(app) ? [] : { app, why: "not-asked", exposures: [] }));
+}
+
+function leaverStatus({ status, accounts, untouched }: PersonEvidence, hasUnasked: boolean, isEarly: boolean): Status {
+  const offboarded = accounts.some(({ action, restoredAt }) => action === "offboard" && !restoredAt);
+  if (isEarly && !offboarded) return "not-due";
+  const tried = accounts.some(({ action }) => action) || untouched.some(({ why }) => why !== "no-match");
+  if (!tried && (hasUnasked || accounts.length > 0)) return "never-offboarded";
+  const keepsRights = accounts.some(({ action, restoredAt }) => action === "contain" && !restoredAt);
+  return worstOf([status, ...(hasUnasked ? ["unknown" as const] : []), ...(keepsRights ? ["contained" as const] : [])]);
+}
+
+function personOf(
+  history: History,
+  person: string,
+  all: readonly Closure[],
+  names: readonly string[],
+  { only }: Scope,
+  now: string,
+): PersonEvidence {
+  const { acceptances } = history;
+  const closures = all.filter(({ app }) => only?.includes(app) ?? true);
+  const accounts = closures.map((closure) => closure.evidence(acceptances, now));
+  const found = names
+    .flatMap((name) => [...(history.gaps.get(name) ?? [])])
+    .sort(([, a], [, b]) => (a.at < b.at ? -1 : 1));
+  // That an app does not know one name is no answer about another.
+  const latest = new Map([...found, ...found.filter(([, { why }]) => why !== "no-match")]);
+  const gaps = [...latest].filter(
+    ([app, { why }]) =>
+      (only?.includes(app) ?? true) && (why !== "no-match" || !accounts.some((each) => each.app === app)),
+  );
+  const untouched = gaps.map(
+    ([app, { why, message, exposures, at }]): AppGap => ({
+      app,
+      why,
+      message,
+      exposures: exposures.map((exposure) => asOfNow(exposure, at, acceptances, now)),
+    }),
+  );
+  const status = worstOf([...accounts.map((each) => each.status), ...untouched.map(gapStatus)]);
+  const ends = [...accounts, ...untouched.flatMap(({ exposures }) => exposures)].map(({ closedAt }) => closedAt);
+  const runs = [
+    ...closures.flatMap((closure) => [...closure.runs]),
+    ...accounts.flatMap(({ verification }) => verification?.run ?? []),
+    ...gaps.flatMap(([, { why, run }]) => (why === "no-match" && accounts.length > 0 ? [] : (run ?? []))),
+  ];
+  return {
+    person,
+    status,
+    closedAt: status === "closed" ? latestOf(ends) : undefined,
+    closesAt: status === "closing" ? latestOf(accounts.map(({ closesAt }) => closesAt)) : undefined,
+    runs: unique(runs),
+    accounts,
+    untouched,
+  };
+}
+
+function gapStatus({ why, exposures }: AppGap): Status {
+  if (why !== "no-match") return why === "refused" ? "open" : "unknown";
+  const verdict = verdictOn(exposures);
+  return verdict === "closed" ? "no-account" : verdict;
+}
+
+function worstOf(statuses: readonly Status[]): Status {
+  return STATUSES.find((status) => statuses.includes(status)) ?? "no-account";
+}
+
+async function assemble(
+  job: Job,
+  history: History,
+  of: ReportResult["of"],
+  found: readonly PersonEvidence[],
+  { configured, only = configured }: Scope,
+): Promise<ReportResult> {
+  const log = await job.journal.verifyLog();
+  const wanted = new Set([...("run" in of ? [of.run] : []), ...found.flatMap(({ runs }) => runs)]);
+  const runs = [...history.runs.values()].flatMap(({ people: _, ...run }) => (wanted.has(run.id) ? run : []));
+  const order = new Map(runs.map(({ id }, index) => [id, index]));
+  const people = found
+    .map((person): PersonEvidence => {
+      const inOrder = person.runs.toSorted((a, b) => (order.get(a) ?? -1) - (order.get(b) ?? -1));
+      // A log that was tampered with proves nothing about anybody.
+      const doubt = { status: "unknown", closedAt: undefined, leavingToClosureMs: undefined } as const;
+      return { ...person, runs: inOrder, ...(log.fault && doubt) };
+    })
+    .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+  const verdicts: Readonly<Record<Status, ReportResult["verdict"]>> = {
+    unknown: "unknown",
+    "never-offboarded": "open",
+    open: "open",
+    contained: "open",
+    restored: "run" in of ? "restored" : "open",
+    closing: "closing",
+    closed: "closed",
+    "no-account": "closed",
+    "not-due": "closed",
+  };
+  const verdict = verdicts[people[0]?.status ?? "unknown"];
+  const unasked = people.flatMap(({ status, untouched }) =>
+    status === "not-due" ? [] : untouched.flatMap(({ app, why }) => (why === "not-asked" ? app : [])),
+  );
+  const notCovered = configured.filter((app) => !only.includes(app) || unasked.includes(app));
+  return { verdict, at: iso(job.now()), of, notCovered, people, runs, log, controls: CONTROLS };
+}

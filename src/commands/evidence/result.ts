@@ -1,0 +1,108 @@
+import type { Attribution } from "../../model/app.ts";
+import type { LogCheck, Mode } from "../../model/journal.ts";
+import type { AccountResult, ExposureResult, StepResult, Verdict } from "../../model/result.ts";
+
+/** The worst first. */
+export const STATUSES = [
+  "unknown",
+  "never-offboarded",
+  "open",
+  "contained",
+  "restored",
+  "closing",
+  "closed",
+  "no-account",
+  "not-due",
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface RunEvidence extends Partial<Attribution> {
+  readonly id: string;
+  readonly command?: string;
+  readonly startedAt: string;
+  /** Missing if it was killed, or is still running. */
+  finishedAt?: string;
+  verdict?: string;
+}
+
+export interface StepEvidence extends StepResult {
+  readonly run: string;
+  /** When what it found was gone, in this run or a later one. */
+  closedAt?: string;
+}
+
+export interface ExposureEvidence extends ExposureResult {
+  /** When it ran out, was accepted, or was no longer found. */
+  readonly closedAt?: string;
+}
+
+export interface Verification {
+  readonly run: string;
+  readonly at: string;
+  readonly verdict: Verdict;
+}
+
+export interface AccountEvidence {
+  readonly app: string;
+  /** Null for `revoke --all` and `revoke --fingerprint`. */
+  readonly account: AccountResult | null;
+  /** Missing where the account was only looked at. */
+  readonly action?: Mode | "revoke";
+  readonly status: Verdict | "restored";
+  readonly startedAt: string;
+  /** Since when no way in has remained. */
+  readonly closedAt?: string;
+  readonly closesAt?: string;
+  readonly restoredAt?: string;
+  readonly steps: readonly StepEvidence[];
+  readonly exposures: readonly ExposureEvidence[];
+  /** The latest `verify` since it was closed. */
+  readonly verification?: Verification;
+  readonly notes: readonly string[];
+}
+
+/** An app in which nothing was done for the person. */
+export interface AppGap {
+  readonly app: string;
+  /** As in the run's result, or "not-asked": no run on record looked for them there. */
+  readonly why: "no-match" | "pending" | "refused" | "not-asked";
+  readonly message?: string;
+  readonly exposures: readonly ExposureEvidence[];
+}
+
+export interface PersonEvidence {
+  readonly person: string;
+  readonly status: Status;
+  /** YYYY-MM-DD, from the list. */
+  readonly leavesOn?: string;
+  /** The start of that day on this host. */
+  readonly leftAt?: string;
+  readonly closedAt?: string;
+  readonly closesAt?: string;
+  /** From `leftAt` to `closedAt`. Negative if access ended earlier. */
+  readonly leavingToClosureMs?: number;
+  /** The runs that acted on them or verified them last, in order. */
+  readonly runs: readonly string[];
+  readonly accounts: readonly AccountEvidence[];
+  readonly untouched: readonly AppGap[];
+}
+
+export interface Control {
+  readonly id: string;
+  readonly about: string;
+}
+
+export interface ReportResult {
+  readonly verdict: Verdict | "restored";
+  readonly at: string;
+  /** What it reports on: a run's id, or a list's name. */
+  readonly of: { readonly run: string } | { readonly list: string };
+  /** Configured apps that `--app` left out, or where no run looked for one of these people. */
+  readonly notCovered: readonly string[];
+  /** The worst first. */
+  readonly people: readonly PersonEvidence[];
+  readonly runs: readonly RunEvidence[];
+  readonly log: LogCheck;
+  /** The controls that this is evidence for. It does not show that they are met. */
+  readonly controls: readonly Control[];
+}

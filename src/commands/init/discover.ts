@@ -1,0 +1,181 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { recognisers } from "../../apps/recognisers.ts";
+import { profiles } from "../../apps/registry.ts";
+import { expand } from "../../config/expand.ts";
+import { problemsOf, wording } from "../../config/problems.ts";
+import type { Computed, FoundSettings } from "../../kit/found-settings.ts";
+import type { Profile } from "../../kit/profile.ts";
+import type { Options } from "../../kit/recogniser.ts";
+import { Refusal } from "../../model/errors.ts";
+import type { Json } from "../../model/holding.ts";
+import { Site } from "../../sources/site.ts";
+import { isDatabaseUrl } from "../../stores/sql/open.ts";
+import { type Draft, draftMapping } from "./draft/draft.ts";
+import { usualPlaces } from "./draft/folder.ts";
+
+/** What the operator said. It wins over what is read, and may hold `${…}` references. Empty means "none". */
+export interface Request {
+  readonly place?: string;
+  readonly profile?: string;
+  readonly database?: string;
+  readonly sessions?: string;
+  readonly options: Options;
+}
+
+/** Questions for a person at a terminal. */
+export interface Interview {
+  value(computed: Computed): Promise<string>;
+  sessions(): Promise<string>;
+}
+
+/** An app, with its passwords still in it. */
+export interface Discovery {
+  readonly profile: string;
+  readonly settingsFile?: string;
+  readonly database: string;
+  readonly sessions?: string;
+  readonly options: Options;
+  readonly secrets: Readonly<Record<string, string>>;
+  /** Options that only the operator can supply. */
+  readonly undeclared?: readonly string[];
+  readonly draft?: Draft;
+  readonly ignore?: readonly string[];
+}
+
+/** Only reads. `folder` is the config's, which references start from. */
+export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
+  const { profile: named, settings } = readPlace(request);
+  const usual = request.place !== undefined && !settings ? usualPlaces(request.place) : {};
+  refuseReferences([settings, usual]);
+  const given = await settle(request, settings?.computed ?? [], settings?.file, interview);
+  const database = located(given.database ?? settings?.database ?? usual.database);
+  if (database === undefined) {
+    throw new Refusal(
+      `found no app's settings in ${request.place} that say which database it uses. Add --database URL`,
+    );
+  }
+  let sessions = located(given.sessions ?? settings?.sessions);
+  const expanded = <T>(value: T): T => expand(value, [], folder) as T;
+
+  const site = new Site("init", folder, expanded(database), Date.now);
+  try {
+    const known = { ...settings?.options, ...given.options };
+    const recognised = await recognise(site, named, { sessions: expanded(sessions), known });
+    const name = named ?? recognised?.profile ?? "custom";
+    const profile = await loadProfile(name);
+    const options = Object.fromEntries(
+      Object.entries({ ...recognised?.options, ...known }).filter(
+        ([key, value]) => value !== "" || !(key in given.options),
+      ),
+    );
+    const secrets = Object.fromEntries(
+      Object.entries(settings?.secrets ?? {}).filter(([key]) => !(key in given.options)),
+    );
+    const checked = profile.options.safeParse(expanded({ ...options, ...secrets }), { error: wording });
+    if (!checked.success) {
+      const lines = problemsOf(checked.error.issues, []).map(
+        ({ path, message }) => `--option ${path.join(".")}: ${message}`,
+      );
+      throw new Refusal(lines.join("\n"));
+    }
+
+    let draft: Draft | undefined;
+    if (profile.keys.accounts === "required") {
+      if (given.sessions === undefined) sessions ??= usual.sessions;
+      draft = await draftMapping(site, {
+        sessions: profile.keys.sessions ? false : sessions,
+        expanded,
+        ask: interview && (async () => located(await interview.sessions())),
+      });
+      refuseReferences(JSON.stringify(draft).replaceAll(JSON.stringify(sessions ?? ""), ""));
+    } else if (sessions !== undefined && !profile.keys.sessions) {
+      throw new Refusal(`the ${name} profile takes no --sessions`);
+    }
+    if (!profile.keys.sessions) sessions = undefined;
+    await profile.open(site, { options: checked.data, sessions: expanded(sessions), accounts: draft?.accounts });
+    const undeclared = await recognisers[name]?.undeclared?.(site.database, { sessions, known: expanded(options) });
+    return { profile: name, settingsFile: settings?.file, database, sessions, options, secrets, undeclared, draft };
+  } finally {
+    await site.close();
+  }
+}
+
+function readPlace({ place, profile }: Request): { profile?: string; settings?: FoundSettings } {
+  if (place === undefined) return { profile };
+  if (!existsSync(place)) throw new Refusal(`${place} does not exist`);
+  for (const [name, recogniser] of Object.entries(recognisers)) {
+    const settings = (profile ?? name) === name ? recogniser.readSettings?.(place) : undefined;
+    if (settings) return { profile: name, settings };
+  }
+  return { profile };
+}
+
+/** Adds what the app computes at run time to the request, by asking. */
+async function settle(
+  request: Request,
+  computed: readonly Computed[],
+  file: string | undefined,
+  interview: Interview | undefined,
+): Promise<Request> {
+  const isPlace = (key: string): key is "database" | "sessions" => key === "database" || key === "sessions";
+  const open = computed.filter(({ key }) => (isPlace(key) ? request[key] : request.options[key]) === undefined);
+  if (open.length > 0 && !interview) {
+    const lines = open.map(
+      ({ key, reason }) => `  ${reason}: add ${isPlace(key) ? `--${key} ` : `--option ${key}=`}VALUE`,
+    );
+    throw new Refusal([`${file} does not settle everything. An empty VALUE means none.`, ...lines].join("\n"));
+  }
+  let settled = request;
+  for (const each of open) {
+    const answer = (await interview?.value(each)) ?? "";
+    settled = isPlace(each.key)
+      ? { ...settled, [each.key]: answer }
+      : { ...settled, options: { ...settled.options, [each.key]: optionValue(answer) } };
+  }
+  return settled;
+}
+
+/** A number, true, false and a JSON list are taken as such. Anything else is text. */
+export function optionValue(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+async function recognise(
+  site: Site,
+  named: string | undefined,
+  hints: { sessions?: string; known: Options },
+): Promise<{ profile: string; options: Options } | undefined> {
+  for (const [profile, recogniser] of Object.entries(recognisers)) {
+    const options = (named ?? profile) === profile ? await recogniser.readSchema(site.database, hints) : undefined;
+    if (options) return { profile, options };
+  }
+  return undefined;
+}
+
+async function loadProfile(name: string): Promise<Profile> {
+  const profile = Object.hasOwn(profiles, name) ? (await profiles[name]?.())?.profile : undefined;
+  if (!profile) throw new Refusal(`there is no profile "${name}"; there are ${Object.keys(profiles).join(", ")}`);
+  if (!profile.keys.database) throw new Refusal(`the ${name} profile has no database; write its entry by hand`);
+  return profile;
+}
+
+/** Makes a path absolute, since the config may be in another folder. */
+function located(address: string | undefined): string | undefined {
+  if (!address) return undefined;
+  if (/^sqlite:(?![/$])/.test(address)) return `sqlite:${resolve(address.slice("sqlite:".length))}`;
+  if (/^(\$\{|[\w+]+:\/\/)/.test(address) || isDatabaseUrl(address)) return address;
+  // PHP's save_path may start with the depth of its folders.
+  return /\.(db|sqlite3?)$/.test(address) ? `sqlite:${resolve(address)}` : resolve(address.replace(/^(\d+;){1,2}/, ""));
+}
+
+/** Whoever can edit the app must not get sessctl, which may run as root, to read a file for them. */
+function refuseReferences(found: unknown): void {
+  if (JSON.stringify(found).includes("${")) {
+    throw new Refusal("a name or setting of the app holds ${, which the config would expand; write its entry by hand");
+  }
+}

@@ -1,0 +1,168 @@
+import { Refusal } from "../../../model/errors.ts";
+import type { AccountsMapping } from "../../../sources/mapping.ts";
+import { isSecretColumn, snake } from "../../../sources/unmapped.ts";
+import type { Column, Database, Table } from "../../../stores/sql/database.ts";
+import { type Guess, type Schema, sourceGuess } from "./guess.ts";
+import { columnLike, isText, vocabulary, wordsOf } from "./names.ts";
+import { distinct, sample } from "./samples.ts";
+import { timeColumn } from "./times.ts";
+
+const PEOPLE =
+  /(^|_)(users?|accounts?|members?|people|persons?|customers?|staff|admins?|employees?|operators?)(_auth)?$/;
+const LOGIN = /^(user_?name|(user_)?login(_?name)?|handle|screen_name|account_name)$/;
+const EMAIL = /^(user_|primary_)?e?_?mail(_address)?$/;
+const PASSWORD =
+  /^(user_|encrypted_|hashed_|crypted_)?(password|passwd|pass|pwd|pw)(_?(hash|digest|hashed|encrypted))?$/;
+const ENABLED = /^(is_|user_)?(active|enabled|can_login)$/;
+const DISABLED = /^(is_|user_)?(disabled|deactivated|inactive|banned|blocked|suspended|locked)(_at|_on)?$/;
+const VAGUE_FLAG = /^(is_|user_|account_)?(status|state|deleted|archived)(_at)?$/;
+const ADMIN_FLAG = /^(is_?)?(admin|super_?user|super_?admin|staff|moderator)$/;
+const ROLE = /^(user_)?(role(_?id)?|roles|access_level|permissions|rights)$/;
+const BUMP = /^(authz?|token|session|permissions?|rights|roles?|security)_version$/;
+/** True and false as text. A ticked checkbox sends "on", and an unticked one nothing. */
+const SWITCHES = [
+  ["on", ""],
+  ["on", "off"],
+  ["Y", "N"],
+  ["y", "n"],
+  ["yes", "no"],
+  ["true", "false"],
+  ["t", "f"],
+];
+const TOKEN_WORDS =
+  vocabulary(`user remember me api auth authentication access refresh reset password resetpass login session
+  activation recovery magic token key hash digest`);
+
+/** The table that most looks like people who sign in, and how they are named. */
+export function findAccounts(
+  database: Database,
+  tables: readonly Table[],
+): { table: Table; mapping: AccountsMapping; rivals: Table[] } {
+  const ranked = tables.flatMap((table) => {
+    const texts = table.columns.filter(isText);
+    const isPeople = PEOPLE.test(snake(table.name));
+    const hasPassword = columnLike(texts, PASSWORD) !== undefined;
+    const email = columnLike(texts, EMAIL);
+    // A plain `name` beside an address is a display name, which two people may share, unless it is the key.
+    const login = columnLike(texts, LOGIN) ?? columnLike(email ? table.key : texts, /^name$/);
+    const names = [login, email].flatMap((column) => column?.name ?? []);
+    const [key, second] = table.key;
+    // A table with no primary key falls back on a unique name, which its owner may change.
+    const id = names.includes(key?.name ?? "") ? (columnLike(table.columns, /^id$/) ?? key) : key;
+    if (!id || second || names.length === 0 || !(isPeople || hasPassword)) return [];
+    const referrers = tables.filter(({ references }) => references.some((to) => to.table === table.name)).length;
+    const isPlain = /^users?$/i.test(table.name);
+    const score = (isPeople ? 4 : 0) + (hasPassword ? 3 : 0) + (isPlain ? 1 : 0) + referrers / tables.length;
+    return [
+      {
+        table,
+        score,
+        isRival: isPlain || (isPeople && hasPassword),
+        mapping: { table: table.name, id: id.name, names },
+      },
+    ];
+  });
+  const [best, ...others] = ranked.sort((a, b) => b.score - a.score);
+  if (best) return { ...best, rivals: others.filter(({ isRival }) => isRival).map(({ table }) => table) };
+  throw new Refusal(
+    `no table in ${database.name} looks like accounts, with a key and a login name or address. ` +
+      "Check the address, or write the mapping by hand: docs/configuration.md",
+  );
+}
+
+/** What the account's own row holds. */
+export async function draftAccountColumns(schema: Schema, { id, names }: AccountsMapping): Promise<Guess[]> {
+  const { accountTable: table, site } = schema;
+  const subject = ({ name }: Column): string => `${table.name}.${name}`;
+  const like = (pattern: RegExp): Column[] => table.columns.filter(({ name }) => pattern.test(snake(name)));
+  const guesses: Guess[] = [];
+  const set = (key: string, column: Column | undefined, value: unknown = column?.name, doubt?: string): void => {
+    if (!column) return;
+    guesses.push({
+      subject: subject(column),
+      doubt,
+      write: { at: ["accounts", key], value: JSON.parse(JSON.stringify(value)) },
+    });
+  };
+
+  const created = columnLike(table.columns, /^(user_)?(created|registered|inserted|date_joined)(_at|_on)?$/);
+  const createdTime = created && (await timeColumn(site.database, table, created));
+  if (createdTime) set("created", created, createdTime);
+
+  const isPostal = like(/(^|_)(city|zip|postcode|postal_code)$/).length > 0;
+  const flags = table.columns.filter(({ name }) => !(isPostal && snake(name) === "state"));
+  const flag = columnLike(flags, ENABLED, DISABLED, VAGUE_FLAG);
+  const off = flag && (await offValue(schema, flag));
+  if (flag && off) set("disable", flag, { [flag.name]: off.value }, off.doubt);
+  else schema.note(`${table.name} has no disable flag, so only the loss of every credential keeps a person out.`);
+
+  set("bump", like(BUMP)[0]);
+  const password = columnLike(table.columns.filter(isText), PASSWORD);
+  set("password", password);
+  if (!password) {
+    const doubt = `${table.name} has no password column, so people may sign in through another table or service`;
+    guesses.push({ subject: `${table.name}.password`, doubt });
+  }
+  // With nothing to refuse the login, "forgot password" would let a person straight back in.
+  if (!off || off.doubt)
+    set(
+      "address",
+      like(EMAIL).find(({ name }) => names.includes(name)),
+    );
+
+  const onRow = { table: table.name, owner: id };
+  for (const column of like(ADMIN_FLAG).filter(({ family }) => family === "boolean" || family === "integer")) {
+    const [no, yes] = column.family === "boolean" ? [false, true] : [0, 1];
+    guesses.push(
+      sourceGuess(subject(column), column.name, { kind: "grant", ...onRow, revoke: { set: { [column.name]: no } } }),
+    );
+    if (/admin|super/i.test(column.name)) set("admins", column, { where: { [column.name]: yes } });
+  }
+  for (const column of like(ROLE)) {
+    const none = column.nullable ? null : column.family === "integer" ? 0 : "user";
+    const mapping = { kind: "grant", ...onRow, revoke: { set: { [column.name]: none } } };
+    guesses.push(
+      sourceGuess(subject(column), column.name, mapping, "it holds rights, and the value for none is a guess"),
+    );
+  }
+  for (const column of table.columns.filter((each) => isSecretColumn(each) && each !== password)) {
+    const words = wordsOf(column.name);
+    const isSure = words.every((word) => TOKEN_WORDS.has(word)) && words.some((word) => /^(token|key)$/.test(word));
+    const mapping = { kind: "token", ...onRow, column: column.name, signsIn: words.includes("remember") || undefined };
+    guesses.push(
+      sourceGuess(
+        subject(column),
+        column.name,
+        mapping,
+        isSure ? undefined : "it may be a secret that signs nobody in",
+      ),
+    );
+  }
+  return guesses;
+}
+
+async function offValue({ site, accountTable }: Schema, flag: Column): Promise<{ value: unknown; doubt?: string }> {
+  const name = snake(flag.name);
+  const cells = await sample(site.database, accountTable, flag);
+  const values = distinct(cells);
+  const isTime = flag.family === "time" || /_(at|on)$/.test(name);
+  if (isTime) {
+    const as = (await timeColumn(site.database, accountTable, flag))?.as ?? (isText(flag) ? "datetime" : "seconds");
+    // A lock after failed logins lifts by itself, and apps erase rows that were marked as deleted.
+    const doubt = /locked|deleted|archived/.test(name) ? "the app may undo this, or erase the account" : undefined;
+    return { value: `{${as}}`, doubt };
+  }
+  const on = !ENABLED.test(name) && !/status|state/.test(name);
+  const isPlain = !VAGUE_FLAG.test(name) && !/locked/.test(name.replace("blocked", ""));
+  const [pair, rival] = SWITCHES.filter((words) => cells.every((cell) => words.includes(String(cell))));
+  if (pair && !rival && isPlain && values.length > 0) return { value: pair[on ? 0 : 1] };
+  if (isText(flag) && !values.every((value) => /^[01]$/.test(value))) {
+    const seen = values.find((value) => /^(disabled|deactivated|inactive|suspended|blocked|banned)$/i.test(value));
+    return { value: seen ?? (on ? "on" : "disabled"), doubt: "which value the app takes as disabled is a guess" };
+  }
+  const isSure = isPlain && !isText(flag) && values.every((value) => /^[01]$/.test(value));
+  return {
+    value: flag.family === "boolean" ? on : Number(on),
+    doubt: isSure ? undefined : "whether this value keeps a person out is a guess",
+  };
+}

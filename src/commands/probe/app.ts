@@ -1,0 +1,48 @@
+import type { ProbeTarget } from "../../config/probe.ts";
+import { type AcceptanceResult, acceptancesOf, findingId } from "../../model/acceptance.ts";
+import type { AppHandle } from "../../model/app.ts";
+import { finishRun, type Job, startRun } from "../../model/job.ts";
+import type { Revoke } from "./lifecycle.ts";
+import { type ProbeCheck, runProbe } from "./probe.ts";
+import { revokeNewSession } from "./store.ts";
+
+export interface ProbeFinding extends ProbeCheck {
+  /** What `accept` takes. */
+  readonly id: string;
+  readonly accepted?: AcceptanceResult;
+}
+
+export interface ProbeResult {
+  readonly verdict: "pass" | "fail" | "unknown";
+  /** Missing when the stores and the journal were left alone. */
+  readonly run?: string;
+  readonly app: string;
+  readonly url: string;
+  readonly user: string;
+  readonly checks: readonly ProbeFinding[];
+}
+
+/** Probes an app of the config. With `revokes` it edits a store, and so is a run on record. */
+export async function probeApp(job: Job, app: AppHandle, target: ProbeTarget, revokes: boolean): Promise<ProbeResult> {
+  const about = { app: app.name, url: target.url, user: target.user };
+  const running = revokes ? await startRun(job, "probe", about) : undefined;
+  const revoke: Revoke | undefined =
+    running && (async (signIn) => revokeNewSession(running, await app.open(), target.user, signIn));
+  job.progress(app.name, `signing in as ${target.user}`);
+  const found = await runProbe(target, { now: job.now, revoke }).catch(async (error: unknown) => {
+    if (running) await finishRun(running, { verdict: "unknown" });
+    throw error;
+  });
+
+  const acceptances = await acceptancesOf(job, app.name);
+  const checks = found.map((check): ProbeFinding => {
+    const id = findingId(app.name, "probe", check.check);
+    return { id, ...check, accepted: check.status === "fail" ? acceptances.get(id) : undefined };
+  });
+  const worst = (["unknown", "fail"] as const).find((bad) =>
+    checks.some(({ status, accepted }) => status === bad && !accepted),
+  );
+  const result: ProbeResult = { verdict: worst ?? "pass", run: running?.run.id, ...about, checks };
+  if (running) await finishRun(running, result);
+  return result;
+}

@@ -1,0 +1,91 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { whileStopped } from "../../access/close/pause.ts";
+import type { App, Source, Store } from "../../model/app.ts";
+import { type Job, type RunningJob, retrying, stopIfInterrupted, wait } from "../../model/job.ts";
+import { SECOND } from "../../model/time.ts";
+
+/** How long one batch should hold its locks, in milliseconds. */
+const BATCH_TIME = 150;
+const [LEAST_BATCH, FIRST_BATCH, MOST_BATCH] = [50, 500, 50_000];
+/** A writer that waits for SQLite tries again every 25 ms, or after half the time it has waited if that is longer. */
+const LEAST_PAUSE = 30;
+/** How long counting may take where it only informs. */
+const COUNTING_TIME = SECOND;
+
+export interface SourcePurge {
+  readonly source: string;
+  readonly kind: Source["kind"];
+  removed: number;
+  /** Expired entries that are still there. Null if the source failed. */
+  left: number | null;
+  /** False when counting was cut short too, so that `left` is a lower bound. */
+  leftIsExact: boolean;
+}
+
+export interface PassOptions {
+  /** Entries that ended before this go. */
+  readonly before: number;
+  /** On the clock of `performance.now()`. */
+  readonly deadline: number;
+  /** `total` is missing when counting would have taken too long. */
+  onProgress?(progress: { app: string; source: string; removed: number; total?: number }): void;
+}
+
+export async function countExpired(
+  job: Job,
+  source: Source,
+  before: number,
+  deadline: number,
+): Promise<{ left: number; leftIsExact: boolean }> {
+  let left = 0;
+  for await (const batch of source.purge?.(before, () => 10 * FIRST_BATCH) ?? []) {
+    if (left > 0 && performance.now() > deadline) return { left, leftIsExact: false };
+    stopIfInterrupted(job);
+    left += await batch.count();
+    if (performance.now() > deadline + COUNTING_TIME) return { left, leftIsExact: false };
+    await breathe();
+  }
+  return { left, leftIsExact: true };
+}
+
+/** Fills in `result` as it goes, so that a failure keeps the count of what was committed. */
+export async function removeExpired(
+  job: RunningJob,
+  app: App,
+  source: Source,
+  { before, deadline, onProgress }: PassOptions,
+  result: SourcePurge,
+): Promise<void> {
+  const count = () => countExpired(job, source, before, performance.now() + COUNTING_TIME);
+  const expected = onProgress && (await count());
+  const total = expected?.leftIsExact ? expected.left : undefined;
+  let size = FIRST_BATCH;
+  for await (const batch of source.purge?.(before, () => size) ?? []) {
+    stopIfInterrupted(job);
+    if (performance.now() > deadline) return void Object.assign(result, await count());
+    if (source.pause && (await batch.count()) === 0) continue;
+
+    const startedAt = performance.now();
+    const removed = await whileStopped(job, app, source, () => retrying(() => batch.remove()));
+    const took = performance.now() - startedAt;
+    result.removed += removed;
+    onProgress?.({ app: app.name, source: source.name, removed: result.removed, total });
+    await breathe();
+    if (removed === 0) continue;
+    // Where the app waits, a batch that was quick only because it was not full must not make the next one larger.
+    size = nextSize(size, source.store.hasOneWriter ? (took * size) / removed : took);
+    if (source.store.hasOneWriter) await giveWay(job, source.store, took);
+  }
+  Object.assign(result, { left: 0, leftIsExact: true });
+}
+
+async function giveWay(job: Job, store: Store, heldFor: number): Promise<void> {
+  const pause = wait(job, Math.max(LEAST_PAUSE, heldFor / 2));
+  await store.catchUp?.();
+  await pause;
+}
+
+/** It shrinks at once and grows gradually. */
+export function nextSize(size: number, took: number): number {
+  return Math.round(Math.max(LEAST_BATCH, Math.min(MOST_BATCH, size * 2, (size * BATCH_TIME) / took)));
+}

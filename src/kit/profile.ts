@@ -1,0 +1,30 @@
+import type * as z from "zod";
+import type { App } from "../model/app.ts";
+import type { AccountsMapping } from "../sources/mapping.ts";
+import type { Site } from "../sources/site.ts";
+
+/** The keys of an app's config that a profile may take, besides `options`. */
+export interface Settings<Options> {
+  readonly options: Options;
+  /** A URL, a folder or a file. */
+  readonly sessions?: string;
+  readonly accounts?: AccountsMapping;
+  readonly via?: readonly string[];
+}
+
+export type ProfileKey = "database" | "sessions" | "accounts" | "via";
+
+/** The config's own sources, exposures and audit trail are added to these. */
+export type Parts = Omit<App, "name" | "record">;
+
+/** The sources of one kind of app. */
+export interface Profile<Options = unknown> {
+  /** Any key that is not listed is an error. */
+  readonly keys: Readonly<Partial<Record<ProfileKey, "required" | "optional">>>;
+  /** A strict object. */
+  readonly options: z.ZodType<Options>;
+  /** Accounts that are refused without `--force` in every app of this kind. */
+  readonly protect?: readonly string[];
+  /** Connects, and finds out which optional tables exist. Options that contradict each other are a Refusal. */
+  open(site: Site, settings: Settings<Options>): Promise<Parts>;
+}

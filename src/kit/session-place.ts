@@ -1,0 +1,20 @@
+import { Refusal } from "../model/errors.ts";
+import type { Site } from "../sources/site.ts";
+import { isRedisUrl } from "../stores/redis/open.ts";
+import { isDatabaseUrl } from "../stores/sql/open.ts";
+
+export interface SessionPlace {
+  readonly redis?: string;
+  readonly database?: string;
+  readonly folder?: string;
+}
+
+/** What an app's `sessions` names. Another kind of URL is never taken for a folder: errors would print its password. */
+export function sessionPlace(site: Site, sessions: string | undefined): SessionPlace {
+  if (sessions === undefined) return {};
+  if (isRedisUrl(sessions)) return { redis: sessions };
+  if (isDatabaseUrl(sessions)) return { database: sessions };
+  const [scheme] = /^[\w+]+:\/\//.exec(sessions) ?? [];
+  if (scheme) throw new Refusal(`apps.${site.name}.sessions: sessctl cannot read sessions at a ${scheme} address`);
+  return { folder: sessions };
+}

@@ -1,0 +1,17 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { codeOf, Refusal } from "../../model/errors.ts";
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch (error) {
+    if (codeOf(error) === "EACCES") throw new Refusal(`cannot read ${path}; run sessctl as root or as the app's user`);
+    return false;
+  }
+}
+
+/** The first of these paths, relative to the folder, that is a file. */
+export function firstFile(folder: string, ...paths: string[]): string | undefined {
+  return paths.map((path) => resolve(folder, path)).find(isFile);
+}

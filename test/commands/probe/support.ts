@@ -1,0 +1,20 @@
+import type { ProbeCheck } from "../../../src/commands/probe/probe.ts";
+import { passwordOf } from "../../support/app.ts";
+
+/** The `probe:` settings for the demo app. */
+export function demoProbe(url: string, more: object = {}) {
+  return {
+    url,
+    user: "bob",
+    password: passwordOf("bob"),
+    login: { path: "/login" },
+    csrf: { field: "csrf" },
+    signedIn: { path: "/me" },
+    logout: { path: "/logout" },
+    ...more,
+  };
+}
+
+export function withStatus(checks: ProbeCheck[], status: ProbeCheck["status"]): string[] {
+  return checks.filter((check) => check.status === status).map(({ check }) => check);
+}

@@ -1,0 +1,138 @@
+import { utimesSync } from "node:fs";
+import { basename, join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { close } from "../../src/access/offboard.ts";
+import { restore } from "../../src/access/restore.ts";
+import { revoke } from "../../src/access/revoke.ts";
+import { verify } from "../../src/access/verify.ts";
+import { purge } from "../../src/commands/purge/purge.ts";
+import { configuredApps } from "../../src/config/apps.ts";
+import { journalOf, loadConfig } from "../../src/config/config.ts";
+import { openJournal } from "../../src/journal/open.ts";
+import { estate, PEOPLE, seconds } from "../support/portal.ts";
+
+const NOW = { force: false, settle: 0, dryRun: false };
+const USERS = ["alice", "bob"];
+
+const user = fc.constantFrom(...USERS);
+const kinds = fc.subarray(["session", "token"], { minLength: 1 });
+const step = fc.oneof(
+  fc.tuple(fc.constantFrom("signIn", "offboard", "contain"), user),
+  fc.tuple(fc.constant("restore"), user, fc.boolean()),
+  fc.tuple(fc.constant("revoke"), fc.constantFrom(...USERS, "all"), kinds),
+  fc.tuple(fc.constantFrom("backUp", "restoreBackup", "restoreBackup", "purge")),
+);
+
+/** The stores, beside a model of what must be true of them. Its clock moves in whole seconds, so nothing waits. */
+function world() {
+  const { portal, root } = estate();
+  const config = loadConfig(join(root, "sessctl.yaml"));
+  let clock = seconds(-300);
+  const now = () => clock * 1000;
+  const stateOf = (name) => portal.stateOf(PEOPLE[name]);
+  const credentialsOf = (name, which = ["password", "token", "session"]) => {
+    const { user, tokens, resets, sessions } = stateOf(name);
+    const password = user.password_hash.includes("sessctldead") ? [] : [user.password_hash];
+    return which.flatMap((kind) => ({ password, token: [...tokens, ...resets], session: sessions })[kind]);
+  };
+  const dead = new Set();
+  const closed = new Map();
+  let putBack = portal.backUp();
+
+  async function run(command) {
+    const journal = await openJournal({ ...journalOf(config), mode: "write" });
+    const apps = await configuredApps(config, [], now);
+    const by = { operator: "test", host: "test" };
+    try {
+      return await command({ journal, by, now, signal: new AbortController().signal, progress() {} }, apps);
+    } finally {
+      await Promise.all([journal.close(), apps[0].site.close()]);
+    }
+  }
+  const check = (fix) => run((job, apps) => verify(job, apps, [], { fix, settle: 0, record: false }));
+
+  async function shut(mode, name) {
+    for (const credential of credentialsOf(name)) dead.add(credential);
+    const { user, roles } = stateOf(name);
+    const earlier = closed.get(name);
+    closed.set(name, {
+      active: user.active,
+      roles,
+      ...earlier,
+      mode: earlier?.mode === "offboard" ? "offboard" : mode,
+    });
+    expect((await run((job, apps) => close(job, apps, [{ name }], { ...NOW, mode }))).verdict).toBe("closed");
+    if (closed.get(name).mode === "contain") expect(stateOf(name).roles).toEqual(roles);
+  }
+
+  function breaches() {
+    return USERS.flatMap((name) => {
+      const { user, roles } = stateOf(name);
+      const mode = closed.get(name)?.mode;
+      const rights = mode ? [...(user.active ? ["enabled"] : []), ...(mode === "offboard" ? roles : [])] : [];
+      return [...rights, ...credentialsOf(name).filter((credential) => mode || dead.has(credential))];
+    });
+  }
+
+  const steps = {
+    offboard: (name) => shut("offboard", name),
+    contain: (name) => shut("contain", name),
+    backUp: () => {
+      putBack = portal.backUp();
+    },
+    signIn(name) {
+      if (!stateOf(name).user.active) return;
+      portal.addToken(PEOPLE[name], clock);
+      portal.addSession(PEOPLE[name], clock);
+    },
+    async restore(name, rights) {
+      const before = closed.get(name);
+      if (!before) return;
+      closed.delete(name);
+      expect((await run((job, apps) => restore(job, apps, { name }, { ...NOW, rights }))).errors).toEqual([]);
+      const { user, roles } = stateOf(name);
+      expect(user.active).toBeGreaterThanOrEqual(before.active);
+      if (rights) expect(roles).toEqual(expect.arrayContaining(before.roles));
+      else if (before.mode === "offboard") expect(roles).toEqual([]);
+    },
+    async revoke(name, kinds) {
+      for (const each of name === "all" ? USERS : [name])
+        for (const credential of credentialsOf(each, kinds)) dead.add(credential);
+      const selector = name === "all" ? { all: true, except: [{ name: "malice" }] } : { user: { name } };
+      expect((await run((job, apps) => revoke(job, apps, selector, { ...NOW, kinds }))).verdict).toBe("closed");
+    },
+    async purge() {
+      const expired = portal.addSession(PEOPLE.malice, clock - 7200);
+      utimesSync(expired, clock - 7200, clock - 7200);
+      await run((job, apps) => purge(job, apps, { grace: 0, maxSkew: Infinity }));
+      expect(stateOf("malice").sessions).not.toContain(basename(expired));
+    },
+    async restoreBackup() {
+      putBack();
+      const rightful = USERS.flatMap((name) => credentialsOf(name)).filter((each) => !breaches().includes(each));
+      if (breaches().length > 0) expect((await check(false)).verdict).toBe("open");
+      for (const name of closed.keys()) for (const credential of credentialsOf(name)) dead.add(credential);
+      expect((await check(true)).verdict).toBe("closed");
+      return rightful;
+    },
+  };
+
+  const malice = stateOf("malice");
+  return async ([name, ...args]) => {
+    clock += 2;
+    const before = USERS.flatMap((each) => credentialsOf(each));
+    const rightful = (await steps[name](...args)) ?? before.filter((credential) => !dead.has(credential));
+    expect(breaches()).toEqual([]);
+    expect(USERS.flatMap((each) => credentialsOf(each))).toEqual(expect.arrayContaining(rightful));
+    expect(stateOf("malice")).toEqual(malice);
+  };
+}
+
+test("after any sequence, what was revoked is gone and all else is there", { timeout: 300_000 }, async () => {
+  const property = fc.asyncProperty(fc.array(step, { minLength: 4, maxLength: 12 }), async (sequence) => {
+    const take = world();
+    for (const each of [...sequence, ["restoreBackup"]]) await take(each);
+  });
+  await fc.assert(property, { seed: 2026, numRuns: 25 });
+});
