@@ -1,9 +1,11 @@
 import { utimesSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { sessctl } from "../support/cli.ts";
+import { sessctl, useFreshProcesses } from "../support/cli.ts";
 import { startDemo } from "../support/demo.ts";
 import { desk } from "../support/desk.ts";
 import { estate, isClosed, seconds } from "../support/portal.ts";
+
+useFreshProcesses();
 
 test.each([
   ["one journal", false],
