@@ -10,6 +10,7 @@ import {
   type AliasFlags,
   type ChangeFlags,
   scrubOption,
+  timeOption,
   withAliases,
   withAliasFlags,
   withChangeFlags,
@@ -21,12 +22,16 @@ export interface CloseFlags extends ChangeFlags, AliasFlags {
   readonly force?: boolean;
   readonly skipUnknown?: boolean;
   readonly scrub?: boolean;
+  readonly since?: number;
   readonly tolerate?: number;
 }
 
 export function withCloseFlags(command: Command): Command {
   return withTolerate(withChangeFlags(withAliasFlags(command)))
     .addOption(scrubOption())
+    .addOption(
+      timeOption("--since <time>", "for an administrator, name the others created since then (default: 30d)", "past"),
+    )
     .option("--force", "also a protected account or an app's last administrator")
     .option("--skip-unknown", "report a name that no app knows, instead of refusing the whole list");
 }
@@ -51,7 +56,7 @@ export async function runClose(
   };
   const { dryRun = false, force = false, skipUnknown = false, settle, scrub } = flags;
   const job = await context.job(dryRun ? "read" : "write", flags);
-  return close(job, apps, people, {
+  return close({ ...job, lookBackTo: flags.since }, apps, people, {
     mode,
     dryRun,
     force,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { profiles } from "../apps/registry.ts";
 import type { Profile, ProfileKey } from "../kit/profile.ts";
+import { leftBehindSchema } from "../sources/left-behind/mapping.ts";
 import {
   accountsSchema,
   auditTrailSchema,
@@ -51,6 +52,10 @@ const anyApp = z
     options: z.unknown(),
     sources: z.record(label, sourceSchema).optional(),
     exposures: z.record(label, exposureSchema).optional().describe("Ways in that no store edit ends"),
+    leftBehind: z
+      .record(label, leftBehindSchema)
+      .optional()
+      .describe("Things that people make, and that work without their account"),
     unsure: z
       .record(nameSchema, nameSchema)
       .optional()

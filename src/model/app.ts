@@ -1,5 +1,6 @@
 import type { Accounts, Subject, Subjects } from "./account.ts";
 import type { Holding, Json, Kind, Owner, Remark, Unreadable } from "./holding.ts";
+import type { LeftBehind } from "./left-behind.ts";
 
 /** Another machine's time, in epoch milliseconds. It has been rounded down by as much as `resolution`. */
 export interface Reading {
@@ -106,6 +107,8 @@ export interface App {
   /** Within a kind, they are revoked in this order. */
   readonly sources: readonly Source[];
   readonly reviewers: readonly Reviewer[];
+  /** What people make that works without their account. New administrators are listed for every app. */
+  readonly leftBehind?: readonly LeftBehind[];
   /**
    * What of this kind no source holds, and so outlives `revoke`. There the account stays enabled and keeps its password,
    * so what is a note after `offboard` (a signed cookie, a session in memory) is an exposure.

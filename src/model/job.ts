@@ -11,6 +11,8 @@ export interface Job {
   readonly by: Attribution;
   /** Aborted by Ctrl-C or SIGTERM. Work stops at the next safe point. */
   readonly signal: AbortSignal;
+  /** From `--since`: how far back to look for administrators whom a closed one could have made. */
+  readonly lookBackTo?: number;
   now(): number;
   /** Says what an app is busy with. */
   progress(app: string, doing: string): void;

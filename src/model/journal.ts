@@ -26,6 +26,10 @@ export interface LedgerEntry {
   readonly account: Identity;
   readonly mode: Mode;
   readonly forced?: boolean;
+  /** It was an administrator when it was closed. */
+  readonly wasAdmin?: boolean;
+  /** The `--since` of the run that closed it. */
+  readonly lookBackTo?: number;
   /** "started" and "restoring" are written before the first edit and replaced after the last. */
   readonly state: "started" | "closed" | "restoring" | "restored";
   readonly since: number;

@@ -25,7 +25,7 @@ const field = z
   .union([nameSchema, z.array(nameSchema).min(1)], "expected a column, a path such as passport.user, or a list of keys")
   .describe("A column or a dotted path; a list of keys where one of them contains a dot");
 
-const whereSchema = z
+export const whereSchema = z
   .record(nameSchema, z.union([literal, z.array(literal).min(1)], "expected a value or a list of values"))
   .describe("Only entries with these values; a list means any of them");
 
@@ -44,7 +44,7 @@ const limit = z.union(
   "expected a duration such as 30m, or {table, where, field, as}",
 );
 
-const time = z.strictObject({
+export const timeSchema = z.strictObject({
   field,
   as: z.enum(["seconds", "milliseconds", "datetime"]),
   zone: z
@@ -52,14 +52,20 @@ const time = z.strictObject({
     .optional()
     .describe("For a datetime stored without an offset"),
 });
-const limitedTime = time.extend({ limit: limit.optional() });
+const limitedTime = timeSchema.extend({ limit: limit.optional() });
+
+export const throughSchema = z.strictObject({
+  table: nameSchema,
+  key: nameSchema,
+  owner: nameSchema,
+  where: whereSchema.optional(),
+});
 
 const ownerKind = z.enum(["id", "name", "email"]);
 const owner = z.strictObject({
   field,
   is: ownerKind.optional().describe("What the value is; id by default"),
-  through: z
-    .strictObject({ table: nameSchema, key: nameSchema, owner: nameSchema, where: whereSchema.optional() })
+  through: throughSchema
     .optional()
     .describe("The field holds the key of a row in this table, and that row names the owner"),
 });
@@ -96,7 +102,7 @@ export const sourceSchema = z
     label: field.optional().describe("Shown to people, so never a secret"),
     started: limitedTime.optional(),
     lastUsed: limitedTime.optional(),
-    expires: time.optional(),
+    expires: timeSchema.optional(),
     purge: z.boolean().optional().describe("False keeps expired entries; true deletes them even with revoke.set"),
     signsIn: z.boolean().optional().describe("A token that opens new sessions, as remember-me does"),
     encoded: z.record(nameSchema, format).optional().describe("Columns that paths lead into, with their formats"),
@@ -155,7 +161,7 @@ export const accountsSchema = z.strictObject({
   names: z.array(nameSchema).min(1).describe("The columns that a person is looked up by"),
   emails: z.array(nameSchema).optional().describe('Address columns; by default, those of names with "mail" in them'),
   where: whereSchema.optional(),
-  created: time.optional(),
+  created: timeSchema.optional(),
   disable: values.optional().describe("What to set; the first column is the one that decides"),
   bump: nameSchema.optional().describe("A counter that makes open sessions drop their copy of the rights"),
   password: nameSchema.optional(),

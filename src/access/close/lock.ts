@@ -91,7 +91,12 @@ async function writeIntent(
   await job.journal.write(async (journal) => {
     for (const target of accounts) {
       const earlier = target.entry;
-      const entry = startedEntry(app, target, { run: job.run.id, now: job.now(), forced: forced(target) });
+      const entry = startedEntry(app, target, {
+        run: job.run.id,
+        now: job.now(),
+        forced: forced(target),
+        lookBackTo: job.lookBackTo,
+      });
       target.entry = entry;
       if (isDeepStrictEqual(JSON.parse(JSON.stringify(entry)), earlier)) continue;
       // What an earlier, restored closure left must not come back with this one.

@@ -5,6 +5,7 @@ import { leftStopped } from "../close/pause.ts";
 import type { Search } from "../close/search.ts";
 import { isClosed } from "../who/ledger.ts";
 import type { AccountTarget } from "../who/target.ts";
+import { addLeftBehind } from "./left-behind.ts";
 
 /** Adds what no source holds: the profile's exposures and notes, and what deleted holdings left behind. */
 export async function review(search: Search, targets: readonly AccountTarget[]): Promise<void> {
@@ -16,6 +17,7 @@ export async function review(search: Search, targets: readonly AccountTarget[]):
       }
     });
   }
+  await addLeftBehind(search, targets);
   const stopped = (await leftStopped(job, app)).map(({ name }) => stoppedExposure(name));
   for (const { entry, scope, remarks } of targets) {
     if (isClosed(entry)) remarks.push(...(await job.journal.remarks.list(scope)));

@@ -102,7 +102,7 @@ export function accountTarget(
 export function startedEntry(
   app: App,
   { entry, scope, subject, person, aliased, mode }: AccountTarget,
-  { run, now, forced }: { readonly run: string; readonly now: number; readonly forced: boolean },
+  { run, now, forced, lookBackTo }: { run: string; now: number; forced: boolean; lookBackTo?: number },
 ): LedgerEntry {
   const earlier = isClosed(entry) ? entry : undefined;
   const emails = unique([...(earlier?.account.emails ?? []), ...subject.emails]);
@@ -114,6 +114,8 @@ export function startedEntry(
     account: subject.deleted && entry ? entry.account : { ...identityOf(subject), emails },
     mode,
     forced: forced || earlier?.forced,
+    wasAdmin: subject.admin || earlier?.wasAdmin,
+    lookBackTo: lookBackTo ?? earlier?.lookBackTo,
     state: earlier?.mode === mode ? earlier.state : "started",
     since: earlier?.since ?? now,
     revokedAt: earlier?.revokedAt ?? now,
