@@ -1,7 +1,8 @@
+// Turns the entries under `apps:` into apps that can be opened: a profile, plus what the entry maps by itself.
 import { profiles } from "../apps/registry.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { App, AppHandle, Revocable } from "../model/app.ts";
-import { Refusal } from "../model/errors.ts";
+import { Refusal, StoreError } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
 import { unique } from "../model/lists.ts";
 import { auditTrail, declaredExposure, declaredReviewer, inMemoryExposures } from "../sources/declared.ts";
@@ -19,7 +20,10 @@ export interface ConfiguredApp extends AppHandle {
   readonly site: Site;
 }
 
-/** Checks the named apps, or all of them. Nothing connects until an app is opened. */
+/**
+ * Checks the named apps, or all of them. Nothing connects until an app is opened. Beside an app that is in order, one
+ * with a mistake in its entry fails to open, as if its database were down, so that it holds up no other.
+ */
 export async function configuredApps(
   config: Config,
   wanted: readonly string[],
@@ -27,7 +31,24 @@ export async function configuredApps(
 ): Promise<ConfiguredApp[]> {
   refuseUnknownApps(config, wanted);
   const names = wanted.length > 0 ? unique(wanted) : Object.keys(config.apps);
-  return Promise.all(names.map((name) => configure(config, name, now)));
+  const entries = await Promise.allSettled(names.map((name) => configure(config, name, now)));
+  const failures = entries.filter((entry) => entry.status === "rejected");
+  if (failures.length === names.length) throw failures[0]?.reason;
+  return entries.map((entry, index) => {
+    if (entry.status === "rejected") return misconfigured(config, names[index] ?? "", now, entry.reason);
+    const app = entry.value;
+    return names.length === 1 ? app : { ...app, open: () => app.open().catch(failAlone) };
+  });
+}
+
+function misconfigured({ file }: Config, name: string, now: () => number, error: unknown): ConfiguredApp {
+  const site = new Site(name, file.folder, undefined, now);
+  return { name, config: { profile: "unknown", options: {} }, site, protect: [], open: async () => failAlone(error) };
+}
+
+/** A refusal would stop the whole command. */
+function failAlone(error: unknown): never {
+  throw error instanceof Refusal ? new StoreError(error.message) : error;
 }
 
 export function refuseUnknownApps({ apps, file }: Config, wanted: readonly string[]): void {

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { configuredApps } from "../../src/config/apps.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { sessctl } from "../support/cli.ts";
-import { estate } from "../support/portal.ts";
+import { estate, PEOPLE } from "../support/portal.ts";
 import { tempFolder } from "../support/process.ts";
 
 const CONFIG = `version: 1
@@ -81,10 +82,24 @@ test("the flag wins over the variable, and paths start at the config", async () 
   ]);
 });
 
-test("a broken app does not stand in the way of one named with --app", async () => {
-  const { root, run } = estate();
+test.for([
+  ["{ profile: custom }", "apps.other.database: missing"],
+  [`{ profile: django, database: "\${SESSCTL_TEST_UNSET}" }`, "SESSCTL_TEST_UNSET is not set"],
+  [
+    "{ profile: custom, database: 'sqlite:other.db', accounts: { table: users, id: id, names: [name] }, sources: { s: { kind: session, redis: 'redis://127.0.0.1/x', prefix: s, format: json, owner: u } } }",
+    "must be a number",
+  ],
+])("a broken app keeps no other open (%#)", async ([entry, cause]) => {
+  const { root, run, portal } = estate();
   const config = join(root, "sessctl.yaml");
-  writeFileSync(config, `${readFileSync(config, "utf8")}  other: { profile: custom }\n`);
-  expect((await run("inspect", "alice")).json.error).toMatchObject({ status: 2 });
-  expect((await run("inspect", "alice", "--app", "portal")).status).toBe(0);
+  new Sqlite(join(root, "other.db")).exec("create table users (id integer primary key, name text)").close();
+  writeFileSync(config, `${readFileSync(config, "utf8")}  other: ${entry}\n`);
+  const bystander = portal.stateOf(PEOPLE.malice);
+
+  const { status, json } = await run("offboard", "alice", "--yes", "--settle", "0s");
+  expect(status).toBe(3);
+  expect(json.apps.map(({ verdict }) => verdict)).toEqual(["closed", "unknown"]);
+  expect(JSON.stringify(json.apps[1])).toContain(cause);
+  expect(portal.stateOf(PEOPLE.malice)).toEqual(bystander);
+  expect((await run("offboard", "alice", "--yes", "--app", "other")).status).toBe(2);
 });
