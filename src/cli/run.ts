@@ -22,6 +22,8 @@ export interface Outcome {
   /** Prints the JSON itself, where it is too long to hold. */
   printJson?(): Promise<unknown>;
   readonly status: Status;
+  /** Something happened that a person should know, so the text is printed even with `--quiet`. */
+  readonly notable?: boolean;
 }
 
 /** Makes a commander action. The work gets the global flags among its own, and the command's arguments. */
@@ -43,7 +45,8 @@ export function action<Flags, Args extends readonly unknown[] = []>(
       report = { verdict, run };
       if (flags.json && outcome.printJson) await outcome.printJson();
       else if (flags.json) output = resultJson(command, outcome.result);
-      else if (!flags.quiet || status !== 0) output = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
+      else if (!flags.quiet || status !== 0 || outcome.notable)
+        output = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
     } catch (error) {
       status = error instanceof Refusal ? 2 : 3;
       report = { error: messageOf(error), cancelled: error instanceof Cancelled || undefined };

@@ -15,6 +15,9 @@ export function registersOf(database: Reader): AllRegisters {
     revocations: register(database, "revocations"),
     owedStarts: register(database, "owedStarts"),
     acceptances: register(database, "acceptances"),
+    links: register(database, "links"),
+    asked: register(database, "asked"),
+    notices: register(database, "notices"),
   };
 }
 

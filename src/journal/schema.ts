@@ -22,6 +22,8 @@ const MIGRATIONS: readonly ((sqlite: boolean) => Sql[])[] = [
       seq ${sqlite ? sql`integer` : sql`bigint`} primary key, run text not null, entry text not null, hash text not null)`,
     sql`create index sessctl_log_run on sessctl_log (run, seq)`,
   ],
+  // Format 2 adds registers, which need no table. Its number keeps out a sessctl that would ignore the links.
+  () => [],
 ];
 
 const FORMAT = MIGRATIONS.length;

@@ -15,14 +15,19 @@ export function findingId(app: string, code: string, about?: string): string {
   return about === undefined ? `${app}/${code}` : `${app}/${code}/${about}`;
 }
 
-/** The app's acceptances that are in force, by id. */
+/** The acceptances that are in force, by id: one app's, or all. */
 export async function acceptancesOf(
   job: Pick<Job, "journal" | "now">,
-  app: string,
+  app?: string,
 ): Promise<Map<string, AcceptanceResult>> {
   const all = await job.journal.acceptances.list(app);
   const inForce = all.filter(({ until }) => until === undefined || until > job.now());
   return new Map(inForce.map((acceptance) => [acceptance.id, acceptanceResult(acceptance)]));
+}
+
+/** An acceptance covers what had begun when it was made, never a later closure or incident. */
+export function covering(acceptance: AcceptanceResult | undefined, since: number): AcceptanceResult | undefined {
+  return acceptance && Date.parse(acceptance.at) >= since ? acceptance : undefined;
 }
 
 export function acceptanceResult({ reason, operator, at, until }: Acceptance): AcceptanceResult {

@@ -13,6 +13,40 @@ export interface Person {
   readonly otherNames?: readonly string[];
   /** From `--also` and `--id`. In their app these replace `name`. */
   readonly aliases?: readonly { readonly app: string; readonly by: "name" | "id"; readonly value: string }[];
+  /** They come from a row of a list, which may be run again long after they left. */
+  readonly listed?: boolean;
+  /** The end of the row's leaving day. */
+  readonly leftAt?: number;
+  /** From the row, for the audit log. */
+  readonly ticket?: string;
+  /** Other names under which `link` has filed their accounts. */
+  readonly linkedAs?: readonly string[];
+}
+
+/** The answer to "is this account theirs?". */
+export interface Link {
+  readonly app: string;
+  readonly person: string;
+  readonly account: Identity;
+  /** False for a namesake. */
+  readonly same: boolean;
+}
+
+/** A login name or an address that an app was searched for, in vain. */
+export interface Asked {
+  readonly name: string;
+  readonly at: number;
+}
+
+/** Something that a run met, and that `audit` reports until it is accepted. */
+export interface Notice {
+  readonly app: string;
+  readonly code: string;
+  readonly about: string;
+  readonly severity: "high" | "medium";
+  readonly summary: string;
+  readonly remedy: string;
+  readonly at: number;
 }
 
 /** An account that must stay closed, or that was restored. */
@@ -162,6 +196,10 @@ export interface Registers {
   /** The names of sources whose app was stopped and may not have been started again. */
   owedStarts: string;
   acceptances: Acceptance;
+  links: Link;
+  /** Kept only for apps that cannot be searched both by login name and by address. */
+  asked: Asked;
+  notices: Notice;
 }
 
 export type JournalWriter = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> } & {

@@ -208,8 +208,30 @@ export function journalSuite(create: () => Promise<Place>) {
     await open(place);
     await expect(open({ ...place, key: "another key, long enough" }, mode)).rejects.toThrow("not the one");
     await expect(open({ ...place, key: "short" }, mode)).rejects.toThrow(Refusal);
-    await place.query("update sessctl_meta set value = '2' where name = 'format'");
-    await expect(open(place, mode)).rejects.toThrow("has format 2, and this sessctl reads up to 1");
+    await place.query("update sessctl_meta set value = '3' where name = 'format'");
+    await expect(open(place, mode)).rejects.toThrow("has format 3, and this sessctl reads up to 2");
+  });
+
+  it("reads format 1 as it is, and moves it to format 2 with the first write", async () => {
+    const place = await create();
+    const old = await open(place);
+    const acceptance = { id: "shop/sso/2", reason: "done", operator: "root", at: 1 };
+    await old.write((writer) => writer.acceptances.put("shop", acceptance.id, acceptance));
+    await log(old, 1, 2);
+    const { head } = await old.verifyLog();
+    await place.query("update sessctl_meta set value = '1' where name = 'format'");
+    const format = async () => (await place.query("select value from sessctl_meta where name = 'format'"))[0].value;
+
+    expect([await (await open(place, "read")).links.list(), await format()]).toEqual([[], "1"]);
+    const link = { app: "git", person: "carol", account: { id: "7", names: ["cmiller"], emails: [] }, same: true };
+    await (await open(place)).write((writer) => writer.links.put("git", "carol 7", link));
+    const moved = await open(place, "read");
+    expect([await moved.links.list(), await moved.acceptances.list(), await format()]).toEqual([
+      [link],
+      [acceptance],
+      "2",
+    ]);
+    expect(await moved.verifyLog(head)).toMatchObject({ entries: 2, head });
   });
 
   it("gives a lock to one flow at a time", async () => {

@@ -3,6 +3,7 @@ import type { AppHandle } from "../../model/app.ts";
 import type { Job } from "../../model/job.ts";
 import { iso } from "../../model/time.ts";
 import { auditApp, type Standards } from "./app.ts";
+import { noticeFindings } from "./notices.ts";
 import { type AuditResult, fails, SEVERITIES } from "./result.ts";
 
 export interface AuditOptions extends Standards, Pick<AuditResult, "failOn"> {}
@@ -12,9 +13,10 @@ export async function audit(job: Job, handles: readonly AppHandle[], options: Au
   const { failOn, policy } = options;
   const at = iso(job.now());
   const audited = await Promise.all(handles.map((handle) => auditApp(job, handle, options)));
-  const findings = audited
-    .flatMap((each) => each.findings)
-    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const names = handles.map(({ name }) => name);
+  const findings = [...audited.flatMap((each) => each.findings), ...(await noticeFindings(job, names))].sort(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
   const apps = audited.map(({ findings: _, ...app }) => app);
   const isBlind = apps.some(({ errors, unreadable }) => judgeSight(errors, unreadable).verdict === "unknown");
   const verdict = isBlind ? "unknown" : findings.some((finding) => fails(finding, failOn)) ? "fail" : "pass";

@@ -1,0 +1,16 @@
+// The notices that earlier runs left in the journal, as findings.
+import { acceptancesOf, covering } from "../../model/acceptance.ts";
+import type { Job } from "../../model/job.ts";
+import { ALL_APPS, noticeId } from "../../model/notice.ts";
+import { quoted } from "../../stores/command.ts";
+import type { Finding } from "./result.ts";
+
+export async function noticeFindings(job: Job, apps: readonly string[]): Promise<Finding[]> {
+  const notices = (await job.journal.notices.list()).filter(({ app }) => app === ALL_APPS || apps.includes(app));
+  const accepted = await acceptancesOf(job);
+  return notices.map(({ about, at, ...notice }): Finding => {
+    const id = noticeId({ ...notice, about });
+    const fix = `sessctl accept ${quoted(id)} --reason TEXT`;
+    return { id, ...notice, fix, accounts: [], accepted: covering(accepted.get(id), at) };
+  });
+}
