@@ -27,6 +27,13 @@ export function valueAt(root: Field, path: Path, from = 0): Field {
   return value;
 }
 
+/** What a path leads to. One that ends in `*` leads to each item of a list. */
+export function eachAt(fields: Fields, path: Path): readonly Field[] {
+  if (path.at(-1) !== "*") return [fields(path)];
+  const list = fields(path.slice(0, -1));
+  return Array.isArray(list) ? list : [list];
+}
+
 /** The fields of an encoded entry. `$key` and `$mtime` come from `outside`. */
 export function fieldsOf(decode: () => Value, outside: Readonly<Record<string, Field>>): Fields {
   let body: Value | undefined;

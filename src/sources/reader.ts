@@ -3,7 +3,7 @@ import { DecodeError } from "../codecs/value.ts";
 import { asksFor, type Query } from "../model/app.ts";
 import type { Holding, Owner, Times, Unreadable } from "../model/holding.ts";
 import type { Secret } from "../model/secret.ts";
-import { type Fields, isSame, pathOf, textOf } from "./fields.ts";
+import { eachAt, type Fields, isSame, pathOf, textOf } from "./fields.ts";
 import { type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
 import type { Site } from "./site.ts";
 import { leniently, timesReader } from "./times.ts";
@@ -56,12 +56,13 @@ export function ownerReader(mappings: readonly OwnerMapping[]): (fields: Fields)
     let failure: unknown;
     for (const { path, by } of places) {
       try {
-        const field = fields(path);
-        if (field === undefined || field === null || field === false || field === "") continue;
-        const value = textOf(field);
-        if (value === undefined)
-          throw new DecodeError(`${path.join(".")} is a map or a list; extend the owner's path into it`);
-        owners.push({ by, value });
+        for (const field of eachAt(fields, path)) {
+          if (field === undefined || field === null || field === false || field === "") continue;
+          const value = textOf(field);
+          if (value === undefined)
+            throw new DecodeError(`${path.join(".")} is a map or a list; extend the owner's path into it`);
+          owners.push({ by, value });
+        }
       } catch (error) {
         failure ??= error;
       }

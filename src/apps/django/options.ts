@@ -17,6 +17,15 @@ export const optionsSchema = z.strictObject({
   cacheKeyPrefix: z.string().optional().describe("KEY_PREFIX of the session cache"),
   cacheVersion: z.int().optional().describe("VERSION of the session cache"),
   authBackends: z.array(nameSchema).optional().describe("AUTHENTICATION_BACKENDS"),
+  jwtLifetime: durationSchema.optional().describe("Simple JWT's ACCESS_TOKEN_LIFETIME"),
+  jwtRefreshLifetime: durationSchema.optional().describe("Simple JWT's REFRESH_TOKEN_LIFETIME"),
+  jwtRotates: z.boolean().optional().describe("Simple JWT's ROTATE_REFRESH_TOKENS"),
+  jwtChecks: z
+    .enum(["active", "password", "nothing"])
+    .optional()
+    .describe("What Simple JWT checks of a token's account; active by default"),
+  headlessJwtLifetime: durationSchema.optional().describe("HEADLESS_JWT_ACCESS_TOKEN_EXPIRES_IN, with allauth's JWTs"),
+  hijack: z.boolean().optional().describe("django-hijack is installed"),
 });
 
 export type Options = z.infer<typeof optionsSchema>;

@@ -1,5 +1,7 @@
+// The Django profile: its sources, and what outlives them.
 import type { Profile } from "../../kit/profile.ts";
-import type { Note } from "../../model/holding.ts";
+import type { Exposure, Note, Remark } from "../../model/holding.ts";
+import { jwtsOnceClosed, mapRefreshTokens, survivingJwts } from "./jwt.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { providerReviewers } from "./providers.ts";
 import { mapSessions } from "./sessions.ts";
@@ -8,6 +10,13 @@ import { mapUsers, usersMapping } from "./users.ts";
 
 const RESET_LINKS: Note = {
   note: "Reset links are stored nowhere. One already sent works for 3 days by default, or until the next login or password.",
+};
+
+const UNREACHED_HIJACK: Exposure = {
+  code: "hijack-unreached",
+  summary:
+    "A session in which the person acts as somebody else outlives their password, and sessctl cannot search for it.",
+  remedy: "If they could use django-hijack, replace SECRET_KEY, which signs everybody out. Then accept this.",
 };
 
 export const profile: Profile<Options> = {
@@ -19,20 +28,31 @@ export const profile: Profile<Options> = {
     const users = await mapUsers(site, mapping);
     const { sources, unreached } = await mapSessions(site, mapping, sessions, options);
     // Django checks each session against the password, so after offboarding an unreached one is dead all the same.
-    const notes =
+    const remarks: Remark[] =
       unreached && options.sessionEngine ? [{ note: `${unreached.summary} A new password ends them.` }] : [];
+    if (unreached && options.hijack) remarks.push(UNREACHED_HIJACK);
     return {
       ...users,
       sources: [
         ...users.sources,
         ...(await mapPasskeys(site, options)),
         ...(await mapTokens(site, options)),
+        ...(await mapRefreshTokens(site, options)),
         ...sources,
       ],
-      reviewers: [...(await providerReviewers(site, options)), async () => notes],
-      survivors: async (kind) => (kind === "token" ? [RESET_LINKS] : unreached ? [unreached] : []),
-      // The OAuth toolkit does not look at is_active.
-      blockedWhenDisabled: ["api-tokens", "knox-tokens", ...sources.map(({ name }) => name)],
+      reviewers: [
+        ...(await providerReviewers(site, options)),
+        async () => remarks,
+        (_who, revokedAt) => jwtsOnceClosed(site, options, revokedAt, mapping.disable !== undefined),
+      ],
+      survivors: async (kind, revokedAt) =>
+        kind === "token"
+          ? [RESET_LINKS, ...(await survivingJwts(site, options, revokedAt))]
+          : unreached
+            ? [unreached]
+            : [],
+      // The OAuth toolkit does not look at is_active, and a hijacked session looks only at the other account's.
+      blockedWhenDisabled: ["api-tokens", "knox-tokens", ...(options.hijack ? [] : sources.map(({ name }) => name))],
       newPassword:
         'From an administrator, or with manage.py changepassword. Django sends no "forgot password" mail until then.',
     };

@@ -1,3 +1,4 @@
+// Django's sessions, in whichever of its engines' stores they are kept.
 import { type SessionPlace, sessionPlace } from "../../kit/session-place.ts";
 import type { Source } from "../../model/app.ts";
 import { Refusal } from "../../model/errors.ts";
@@ -18,6 +19,8 @@ const TABLE = "django_session";
 const BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /** Keeps out the file engine's temporary files, and the keys of cached_db, whose prefix begins with that of cache. */
 const SESSION_KEY = "[a-z0-9]{8,}";
+/** Whoever is signed in, and everybody who became that user through django-hijack. */
+const OWNERS = [["_auth_user_id"], ["hijack_history", "*"]];
 
 export interface Sessions {
   readonly sources: readonly Source[];
@@ -38,7 +41,7 @@ export async function mapSessions(
   const bareUuids = id.type === "char(32)";
   const sources: Source[] = [];
   const add = (name: string, body: readonly string[], own: Partial<SourceMapping>, hooks: Hooks = {}): void => {
-    const owner = { field: [...body, "_auth_user_id"] };
+    const owner = OWNERS.map((path) => ({ field: [...body, ...path] }));
     const mapping = { kind: "session" as const, owner, label: [...body, "_auth_user_backend"], ...own };
     sources.push(detailed(mapSource(site, name, mapping, bareUuids ? { ...hooks, owners: undashed(owner) } : hooks)));
   };
@@ -114,8 +117,8 @@ function unreached(site: Site, engine: Options["sessionEngine"]): Exposure | und
 }
 
 /** A UUID in a text column is stored without the dashes that it has in a session. */
-function undashed(owner: OwnerMapping): (fields: Fields) => Owner[] {
-  const owners = ownerReader([owner]);
+function undashed(places: readonly OwnerMapping[]): (fields: Fields) => Owner[] {
+  const owners = ownerReader(places);
   return (fields) => owners(fields).map(({ by, value }) => ({ by, value: value.replaceAll("-", "") }));
 }
 

@@ -8,6 +8,7 @@ import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../ki
 import { Settings } from "../../kit/settings/values.ts";
 import { Refusal } from "../../model/errors.ts";
 import { readText } from "../../stores/text.ts";
+import { pluginOptions } from "./plugin-settings.ts";
 
 /** `place` is the folder with manage.py, or the settings module's file. */
 export function readSettings(place: string): FoundSettings | undefined {
@@ -46,6 +47,7 @@ export function readSettings(place: string): FoundSettings | undefined {
       cacheKeyPrefix: () => cache()?.text("KEY_PREFIX"),
       cacheVersion: () => cache()?.count("VERSION"),
       authBackends: () => settings.list("AUTHENTICATION_BACKENDS"),
+      ...pluginOptions(settings),
     },
   });
 }

@@ -1,5 +1,7 @@
+// Django's accounts, with their flags, password and rights.
 import { randomBytes } from "node:crypto";
-import type { App } from "../../model/app.ts";
+import { hasTable } from "../../kit/recogniser.ts";
+import type { App, Source } from "../../model/app.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { textOf } from "../../sources/fields.ts";
@@ -64,6 +66,19 @@ async function findUserTable(site: Site, { userModel }: Options): Promise<string
   throw new StoreError(`${site.database.name} has no table of Django users; check the address, or ${remedy}`);
 }
 
+/** django-guardian's rights on single objects: its own table, and those that an app derives from it for one model. */
+async function objectPermissions(site: Site): Promise<Source[]> {
+  const sources: Source[] = [];
+  for (const table of await site.database.tableNames()) {
+    const isGuardians =
+      /userobjectpermission$/.test(table) && (await hasTable(site.database, table, "user_id", "permission_id"));
+    if (!isGuardians) continue;
+    const name = table === "guardian_userobjectpermission" ? "object-permissions" : table.replaceAll("_", "-");
+    sources.push(mapSource(site, name, { kind: "grant", table, owner: "user_id" }));
+  }
+  return sources;
+}
+
 /** The accounts, their flags and password, their groups and their own permissions. */
 export async function mapUsers(
   site: Site,
@@ -85,6 +100,7 @@ export async function mapUsers(
     const owner = link?.columns.find((column) => column.name.endsWith("_id") && column.name !== right)?.name;
     if (link && owner) sources.push(mapSource(site, name, { kind: "grant", table: link.name, owner }));
   }
+  sources.push(...(await objectPermissions(site)));
 
   return {
     accounts: mapped.accounts,

@@ -13,6 +13,7 @@ export interface PythonScope {
 
 const LITERALS = new Map<string, Value>(Object.entries({ True: true, False: false, None: null }));
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\n": "" };
+const SECONDS_IN = new Map(Object.entries({ seconds: 1, minutes: 60, hours: 3600, days: 86_400, weeks: 604_800 }));
 /** The standard library's, django-environ's and python-decouple's ways to read a variable. */
 const READS_VARIABLE = /^(?:(?:os\.)?(?:environ(?:\.get)?|getenv)|env(?:\.str|\.int)?|config)$/;
 
@@ -90,12 +91,23 @@ function call(callee: string, args: readonly Value[], group: Token, scope: Pytho
   }
   if (callee === "str") return concat([first]);
   if (callee === "int") return integer(first);
+  if (/(?:^|\.)timedelta$/.test(callee)) return seconds(group, scope);
   if (callee === "dj_database_url.parse") return first;
   const variable = entriesOf(group)[0]?.[0]?.kind === "string" ? textOf(first) : undefined;
   if (/^(?:env\.db(?:_url)?|dj_database_url\.config)$/.test(callee)) {
     return scope.environment.get(variable ?? "DATABASE_URL") ?? COMPUTED;
   }
   return COMPUTED;
+}
+
+/** A timedelta is its number of seconds. */
+function seconds(group: Token, scope: PythonScope): Value {
+  const parts = entriesOf(group).map((entry, index) => {
+    const [left = [], right] = split(entry, "=");
+    const unit = right ? spell(left) : (["days", "seconds"][index] ?? "");
+    return product([SECONDS_IN.get(unit) ?? COMPUTED, evaluatePython(right ?? left, scope)]);
+  });
+  return add([0, ...parts]);
 }
 
 function single(token: Token, scope: PythonScope): Value {

@@ -1,7 +1,7 @@
 import { decoder, type Format } from "../../../codecs/formats.ts";
 import { type Sought, Subjects } from "../../../model/account.ts";
 import type { Owner } from "../../../model/holding.ts";
-import { type Path, textOf, valueAt } from "../../fields.ts";
+import { eachAt, type Fields, type Path, textOf, valueAt } from "../../fields.ts";
 
 /** Whose entries are wanted, and where an encoded column names them. It is plain data, so a thread can be sent it. */
 export interface Wanted {
@@ -22,12 +22,14 @@ export function foreignTest({ format, places, people }: Wanted): (lists: readonl
   const isForeign = (cell: string | null): boolean => {
     if (cell === null) return false;
     const body = decode(cell[0] === "t" ? cell.slice(1) : Buffer.from(cell.slice(1), "hex"));
-    return places.every(({ path, by }) => {
-      const field = valueAt(body, path, 1);
-      if (field === undefined || field === null) return true;
-      const value = textOf(field);
-      return value !== undefined && subjects?.owns([{ by, value }]) === false;
-    });
+    const fields: Fields = (path) => valueAt(body, path, 1);
+    return places.every(({ path, by }) =>
+      eachAt(fields, path).every((field) => {
+        if (field === undefined || field === null) return true;
+        const value = textOf(field);
+        return value !== undefined && subjects?.owns([{ by, value }]) === false;
+      }),
+    );
   };
   return (lists) =>
     lists.map((cells) => {

@@ -1,0 +1,127 @@
+// JWTs from Simple JWT and django-allauth: the refresh tokens that can be blacklisted, and when the others end.
+import { sql } from "kysely";
+import type { Source } from "../../model/app.ts";
+import type { Exposure, Note, Remark } from "../../model/holding.ts";
+import { parseDuration } from "../../model/time.ts";
+import { mapSource } from "../../sources/map.ts";
+import type { EditMaker } from "../../sources/rows/edits.ts";
+import { allOf, RowTable } from "../../sources/rows/table.ts";
+import type { Site } from "../../sources/site.ts";
+import type { Sql } from "../../stores/sql/database.ts";
+import { rehearse } from "../../stores/sql/rehearse.ts";
+import { type Options, timeIn } from "./options.ts";
+
+const OUTSTANDING = "token_blacklist_outstandingtoken";
+const BLACKLISTED = "token_blacklist_blacklistedtoken";
+/** It came with Simple JWT 5.5.1. Releases before 5.5 keep no row for a refresh token that rotation made. */
+const LISTS_ROTATED = { app: "token_blacklist", name: "0013_alter_blacklistedtoken_options_and_more" };
+
+/** Deleting an outstanding token revokes nothing: only a row in the blacklist does. */
+export async function mapRefreshTokens(site: Site, options: Options): Promise<Source[]> {
+  if (!(await site.has(OUTSTANDING))) return [];
+  site.know(BLACKLISTED);
+  const list = await RowTable.open(site.database, BLACKLISTED);
+  const unlisted = (tokens: RowTable): Sql =>
+    sql`not exists (select 1 from ${list.ref} b where b.token_id = ${tokens.ref}.id)`;
+  const blacklist: EditMaker = ({ table, ownerColumns }) => ({
+    columns: [],
+    holds: () => true,
+    async revoke(rows) {
+      for (const these of table.matching(rows, ownerColumns)) {
+        await site.database.execute(sql`insert into ${list.ref} (token_id, blacklisted_at)
+          select id, current_timestamp from ${table.ref} where ${allOf([these, unlisted(table)])}`);
+      }
+    },
+  });
+  const source = mapSource(
+    site,
+    "jwt-refresh-tokens",
+    {
+      kind: "token",
+      table: OUTSTANDING,
+      owner: "user_id",
+      secret: "jti",
+      started: timeIn("created_at", options),
+      expires: timeIn("expires_at", options),
+    },
+    { where: unlisted, edit: blacklist },
+  );
+  return [{ ...source, rehearse: () => rehearse(site.database, list.table, "insert") }];
+}
+
+/** What works on while the account is enabled and keeps its password, as after `revoke --tokens`. */
+export async function survivingJwts(site: Site, options: Options, revokedAt: number): Promise<Exposure[]> {
+  return [...(await simpleJwts(site, options, revokedAt)), ...headlessJwts(options, revokedAt)];
+}
+
+/** What is left once the account is closed. Without an `is_active` column, `isDisabled` is false. */
+export async function jwtsOnceClosed(
+  site: Site,
+  options: Options,
+  revokedAt: number,
+  isDisabled: boolean,
+): Promise<Remark[]> {
+  const { jwtChecks = "active" } = options;
+  const unrevoked = jwtChecks === "password" ? [] : await simpleJwts(site, options, revokedAt);
+  const isHeldBack = jwtChecks === "active" && isDisabled;
+  return [...(isHeldBack ? unrevoked.map(heldBack) : unrevoked), ...headlessJwts(options, revokedAt)];
+}
+
+function heldBack({ summary, remedy, endsAt }: Exposure): Note {
+  return {
+    note: `${summary} It is refused only while the account is disabled. ${remedy}`,
+    revivesUntil: endsAt ?? Number.POSITIVE_INFINITY,
+  };
+}
+
+async function simpleJwts(site: Site, options: Options, revokedAt: number): Promise<Exposure[]> {
+  const hasBlacklist = await site.has(OUTSTANDING);
+  const [access, refresh] = [options.jwtLifetime, options.jwtRefreshLifetime].map((each) => parseDuration(each ?? ""));
+  if (access === undefined && !hasBlacklist) return [];
+  if (access === undefined) return [undeclared(site, "jwtLifetime", "ACCESS_TOKEN_LIFETIME, which is 5m")];
+
+  const newKey = "replace Simple JWT's SIGNING_KEY, which ends everybody's tokens";
+  const exposure = (summary: string, lasts: number): Exposure[] => [
+    { code: "jwt", summary, remedy: `Wait, or ${newKey}.`, endsAt: revokedAt + lasts },
+  ];
+  if (options.jwtRotates && !(hasBlacklist && (await listsRotatedTokens(site)))) {
+    const summary = "A rotated refresh token from Simple JWT is stored nowhere, and its holder can renew it for ever.";
+    const remedy = `Use Simple JWT 5.5.1 or later with its token_blacklist app, and ${newKey}.`;
+    return [{ code: "jwt-rotation", summary, remedy }];
+  }
+  if (hasBlacklist) return exposure("An access token from Simple JWT works until it expires.", access);
+  if (refresh === undefined) return [undeclared(site, "jwtRefreshLifetime", "REFRESH_TOKEN_LIFETIME, which is 1d")];
+  return exposure(
+    "Without Simple JWT's token_blacklist app, a refresh token works until it expires.",
+    refresh + access,
+  );
+}
+
+async function listsRotatedTokens(site: Site): Promise<boolean> {
+  if (!(await site.has("django_migrations"))) return false;
+  const migrations = await RowTable.open(site.database, "django_migrations");
+  return migrations.exists(migrations.where(LISTS_ROTATED));
+}
+
+function undeclared(site: Site, option: string, setting: string): Exposure {
+  return {
+    code: "jwt-undeclared",
+    appWide: true,
+    summary: "A token from Simple JWT works until it expires, and the config does not say when.",
+    remedy: `Set apps.${site.name}.options.${option} to ${setting} unless the app sets it.`,
+  };
+}
+
+/** The refresh token ends with its session. The access token is checked against neither that nor `is_active`. */
+function headlessJwts({ headlessJwtLifetime = "" }: Options, revokedAt: number): Exposure[] {
+  const lifetime = parseDuration(headlessJwtLifetime);
+  if (lifetime === undefined) return [];
+  return [
+    {
+      code: "headless-jwt",
+      summary: "An access token from django-allauth works until it expires, even for a disabled account.",
+      remedy: "Wait, or set HEADLESS_JWT_STATEFUL_VALIDATION_ENABLED in the app.",
+      endsAt: revokedAt + lifetime,
+    },
+  ];
+}
