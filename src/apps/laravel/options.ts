@@ -2,6 +2,9 @@ import * as z from "zod";
 import { durationSchema, nameSchema, zoneSchema } from "../../sources/mapping.ts";
 
 export const optionsSchema = z.strictObject({
+  tablePrefix: z.string().optional().describe("The connection's prefix, which every table's name begins with"),
+  userTable: nameSchema.optional().describe("The user model's $table, without the prefix; users by default"),
+  userModels: z.array(nameSchema).min(1).optional().describe("Every class in its namespace that reads that table"),
   sessionDriver: nameSchema.optional().describe("SESSION_DRIVER; file and redis also need sessions"),
   sessionLifetime: durationSchema.optional().describe("SESSION_LIFETIME, with a unit; without it no session expires"),
   sessionTable: nameSchema.optional().describe("SESSION_TABLE; sessions by default"),

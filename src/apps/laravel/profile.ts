@@ -9,7 +9,7 @@ import { otherAccountsReviewer } from "./other-accounts.ts";
 import { passportPart } from "./passport.ts";
 import { providerReviewer } from "./providers.ts";
 import { roleSources } from "./roles.ts";
-import { Schema } from "./schema.ts";
+import { Schema, userTableOf } from "./schema.ts";
 import { sessionPart } from "./sessions.ts";
 import { cachedResets, tokenSources, whileClosed } from "./tokens.ts";
 
@@ -18,7 +18,7 @@ export const profile: Profile<Options> = {
   options: optionsSchema,
 
   async open(site, { options, sessions: place, accounts: own }) {
-    const users = await RowTable.open(site.database, own?.table ?? "users");
+    const users = await RowTable.open(site.database, own?.table ?? userTableOf(options));
     const schema = new Schema(site, options, users, await site.database.tableNames());
     const roles = await roleSources(schema);
     const mapping = { ...stockAccounts(schema), admins: roles.admins, ...own };

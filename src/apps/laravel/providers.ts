@@ -35,8 +35,9 @@ export function providerReviewer(schema: Schema, id: string): Reviewer {
     const providers = [...marks].map(([column, name]) =>
       isEmpty(row[column]) ? "" : (name ?? textOf(row[column]) ?? ""),
     );
-    for (const table of linkTables) {
-      const links = await schema.table(table, "user_id");
+    for (const name of linkTables) {
+      const links = await schema.table(name, "user_id");
+      const table = schema.fullName(name);
       const label = NAMING_COLUMNS.find((column) => links?.has(column));
       if (label === undefined) continue;
       site.know(table);

@@ -1,4 +1,7 @@
+// How `init` knows a Laravel app's database.
 import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
+import { Refusal } from "../../model/errors.ts";
+import type { Database } from "../../stores/sql/database.ts";
 import { driverOf } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 
@@ -6,20 +9,42 @@ const ACCOUNT_COLUMNS = ["email", "password", "remember_token"];
 
 export const recogniser: Recogniser = {
   readSettings,
-  async readSchema(database, { sessions }): Promise<Options | undefined> {
-    // Other frameworks have a remember_token too, so it takes a second sign.
-    const isLaravel =
-      (await hasTable(database, "users", ...ACCOUNT_COLUMNS)) &&
-      ((await hasTable(database, "migrations", "migration", "batch")) ||
-        (await hasTable(database, "sessions", "payload", "last_activity")));
-    if (!isLaravel) return undefined;
+  async readSchema(database, { sessions, known }): Promise<Options | undefined> {
+    const userTable = String(known.userTable ?? "users");
+    const prefixes = await prefixesIn(database, userTable);
+    if (prefixes.length === 0) return undefined;
+    const given = known.tablePrefix;
+    if (given === undefined && prefixes.length > 1) {
+      const choices = prefixes.map((prefix) => `"${prefix}"`).join(" and ");
+      throw new Refusal(
+        `${database.name} holds several apps, whose tables begin with ${choices}. Add --option tablePrefix=PREFIX`,
+      );
+    }
+    const tablePrefix = String(given ?? prefixes[0]);
     const otherAccounts: string[] = [];
     for (const name of await database.tableNames()) {
-      if (name !== "users" && (await hasTable(database, name, ...ACCOUNT_COLUMNS))) otherAccounts.push(name);
+      const isOther = name.startsWith(tablePrefix) && name !== tablePrefix + userTable;
+      if (isOther && (await hasTable(database, name, ...ACCOUNT_COLUMNS))) otherAccounts.push(name);
     }
     return {
+      ...(tablePrefix !== "" && { tablePrefix }),
       ...(sessions !== undefined && { sessionDriver: driverOf(sessions) }),
       ...(otherAccounts.length > 0 && { otherAccounts }),
     };
   },
 };
+
+/** One prefix for each Laravel app in the database. Other frameworks have a remember_token too, so it takes a second sign. */
+async function prefixesIn(database: Database, userTable: string): Promise<string[]> {
+  const prefixes: string[] = [];
+  for (const name of await database.tableNames()) {
+    if (!name.endsWith(userTable)) continue;
+    const prefix = name.slice(0, -userTable.length);
+    const isLaravel =
+      (await hasTable(database, name, ...ACCOUNT_COLUMNS)) &&
+      ((await hasTable(database, `${prefix}migrations`, "migration", "batch")) ||
+        (await hasTable(database, `${prefix}sessions`, "payload", "last_activity")));
+    if (isLaravel) prefixes.push(prefix);
+  }
+  return prefixes;
+}

@@ -19,14 +19,16 @@ const LOGIN = /^login_(.+)_[\da-f]{40}$/;
 const ID = "[A-Za-z\\d]{40}";
 /** The rate limiter's keys are SHA-1 digests under the same prefix. No random id is all hex. */
 const REDIS_ID = `(?![\\da-f]{40})${ID}`;
-/** A cached number, flag or object. */
-const NOT_A_SESSION = /^(-?\d|[bdiOCE]:|N;)/;
+/** A cached number, flag or object. The first byte does not tell: under phpredis's LZ4 it is a checksum. */
+const NOT_A_SESSION = /^(-?\d[\d.eE+-]*$|[bdi]:[\w.+-]+;$|N;$|[OCE]:\d+:")/;
 
 /** `place` is the config's `sessions`. */
 export async function sessionPart(schema: Schema, place: string | undefined): Promise<Part> {
   const { site, options } = schema;
-  const { sessionTable: table = "sessions", sessionLifetime: limit, sessionPrefix: prefix } = options;
+  const { sessionTable = "sessions", sessionLifetime: limit, sessionPrefix: prefix } = options;
   const { database, folder, redis } = sessionPlace(site, place);
+  // Another connection has a prefix of its own, which sessionTable includes.
+  const table = database === undefined ? schema.fullName(sessionTable) : sessionTable;
   const implied = place === undefined ? undefined : driverOf(place);
   const driver = options.sessionDriver ?? implied;
   if (implied && implied !== driver) {
@@ -43,7 +45,7 @@ export async function sessionPart(schema: Schema, place: string | undefined): Pr
   const common = { kind: "session", owner: "$key", format: "laravel" } as const;
 
   // Under another driver the table may hold sessions that a change of .env would revive.
-  if (driver === "database" || (await schema.table(table, "id", "payload", "last_activity"))) {
+  if (driver === "database" || (await schema.table(sessionTable, "id", "payload", "last_activity"))) {
     const mapping = {
       kind: "session",
       table,
@@ -66,7 +68,7 @@ export async function sessionPart(schema: Schema, place: string | undefined): Pr
     sources.push(mapSource(site, "session-files", mapping, hooksAt()));
   }
   if (redis !== undefined && prefix !== undefined) {
-    const amongCache: Decoder = (bytes) => (NOT_A_SESSION.test(bytes.slice(0, 2).toString()) ? {} : decode(bytes));
+    const amongCache: Decoder = (bytes) => (NOT_A_SESSION.test(bytes.slice(0, 64).toString()) ? {} : decode(bytes));
     sources.push(
       mapSource(
         site,

@@ -4,6 +4,7 @@ import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../ki
 import type { Settings } from "../../kit/settings/values.ts";
 import { inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
 import { isModern, readConfig } from "./config.ts";
+import { ifSettled, userModels, userTable } from "./models.ts";
 
 /** `place` is the folder with artisan, or its `.env`. */
 export function readSettings(place: string): FoundSettings | undefined {
@@ -14,6 +15,11 @@ export function readSettings(place: string): FoundSettings | undefined {
   const session = config.at("session");
   const driver = (): string => session.required("driver");
   const redis = (): Settings => config.at("database", "redis", session.text("connection") ?? "default");
+  const prefixOf = (name: string): string | undefined => config.text("database", "connections", name, "prefix");
+  const otherConnection = (): string | undefined => {
+    const name = driver() === "database" ? session.text("connection") : undefined;
+    return name === undefined || name === config.text("database", "default") ? undefined : name;
+  };
   const ifEncrypted = (name: string) => () =>
     session.value("encrypt") ? config.list("app", name)?.join(",") || undefined : undefined;
 
@@ -22,14 +28,18 @@ export function readSettings(place: string): FoundSettings | undefined {
     sessions: () => {
       if (driver() === "file") return resolve(folder, session.text("files") ?? "storage/framework/sessions");
       if (driver() === "redis") return cacheUrl(redis());
-      const connection = driver() === "database" ? session.text("connection") : undefined;
-      if (connection === undefined || connection === config.text("database", "default")) return undefined;
-      return databaseUrl(config, connection, folder);
+      const connection = otherConnection();
+      return connection && databaseUrl(config, connection, folder);
     },
     options: {
       sessionDriver: driver,
       sessionLifetime: () => `${session.count("lifetime") ?? 120}m`,
-      sessionTable: () => (driver() === "database" ? session.text("table") : undefined),
+      sessionTable: () => {
+        const table = driver() === "database" ? session.text("table") : undefined;
+        const connection = otherConnection();
+        const prefix = connection && prefixOf(connection);
+        return prefix ? `${prefix}${table ?? "sessions"}` : table;
+      },
       sessionPrefix: () => {
         if (driver() !== "redis") return undefined;
         const connection =
@@ -39,6 +49,13 @@ export function readSettings(place: string): FoundSettings | undefined {
         return `${connection}${cache}${cache === "" || isModern(folder) ? "" : ":"}`;
       },
       timeZone: () => config.text("app", "timezone") ?? "UTC",
+      tablePrefix: () => {
+        // Where the connection is not known, the question about the database is enough.
+        const name = ifSettled(() => config.text("database", "default"))();
+        return name && ifSettled(() => config.value("database", "connections", name))() ? prefixOf(name) : undefined;
+      },
+      userTable: () => userTable(config.at("auth"), folder),
+      userModels: ifSettled(() => userModels(config.at("auth"), folder)),
       guards: ifSettled(() => userGuards(config.at("auth"), folder)),
       resetDriver: ifSettled(() => resetDriver(config.at("auth"))),
       resetLifetime: ifSettled(() => resetLifetime(config.at("auth"))),
@@ -46,18 +63,6 @@ export function readSettings(place: string): FoundSettings | undefined {
     },
     secrets: { appKey: ifEncrypted("key"), previousKeys: ifEncrypted("previous_keys") },
   });
-}
-
-/** For options that the profile is safe without. They are not worth a question. */
-function ifSettled<T>(read: () => T): () => T | undefined {
-  return () => {
-    try {
-      return read();
-    } catch (error) {
-      if (error instanceof Unsettled) return undefined;
-      throw error;
-    }
-  };
 }
 
 /** The parts of a connection's `url` win over its other keys. */

@@ -4,7 +4,7 @@ import { parseDuration } from "../../model/time.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { Schema } from "./schema.ts";
 
-/** The framework's own tokens, and Sanctum's. */
+/** The framework's own tokens, Sanctum's, and Jetstream's invitations. */
 export async function tokenSources(schema: Schema, id: string): Promise<Source[]> {
   const { site, options, users } = schema;
   const sources: Source[] = [];
@@ -17,11 +17,18 @@ export async function tokenSources(schema: Schema, id: string): Promise<Source[]
     sources.push(
       mapSource(site, table.replaceAll("_", "-"), {
         kind: "token",
-        table,
+        table: schema.fullName(table),
         owner: { field: "email", is: "email" },
         started: schema.time("created_at", options.resetLifetime),
       }),
     );
+  }
+  // Jetstream gives an invitation to whichever account has its address, and offboarding frees the address.
+  const invitations = await schema.table("team_invitations", "team_id", "email");
+  if (invitations && !schema.isSecondary) {
+    const started = invitations.has("created_at") ? schema.time("created_at") : undefined;
+    const owner = { field: "email", is: "email" } as const;
+    sources.push(mapSource(site, "team-invitations", { kind: "token", table: invitations.table.name, owner, started }));
   }
   const sanctum = await schema.table("personal_access_tokens", "tokenable_id", "token");
   if (sanctum) {

@@ -1,0 +1,101 @@
+// Reads which table and which Eloquent classes hold a Laravel app's accounts, from its auth config and its models' source.
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { Unsettled } from "../../kit/found-settings.ts";
+import { firstFile } from "../../kit/settings/files.ts";
+import { isMap, type Settings } from "../../kit/settings/values.ts";
+import { unique } from "../../model/lists.ts";
+import { readText } from "../../stores/text.ts";
+
+/** Set only where no guard reads `users`: a table of that name is then another app's, or left over. */
+export function userTable(auth: Settings, folder: string): string | undefined {
+  const tables = ifSettled(() => sessionGuards(auth).map((name) => tableOf(providerOf(auth, name), folder)))() ?? [];
+  if (tables.length === 0 || tables.includes("users")) return undefined;
+  const [table, ...others] = unique(tables);
+  if (table === undefined || others.length > 0) throw new Unsettled("the accounts are in a table other than users");
+  return table;
+}
+
+/** The classes that tokens and roles name these accounts by. */
+export function userModels(auth: Settings, folder: string): string[] | undefined {
+  const table = userTable(auth, folder) ?? "users";
+  const models = keysOf(auth.at("providers")).flatMap((name) => {
+    const provider = auth.at("providers", name);
+    const model = provider.text("model");
+    const isOwn = model !== undefined && (ifSettled(() => tableOf(provider, folder))() ?? stockTable(model)) === table;
+    return isOwn ? modelsOf(provider, table, folder) : [];
+  });
+  return models.length > 0 ? unique(models) : undefined;
+}
+
+function stockTable(model: string): string | undefined {
+  return model === "App\\Models\\User" ? "users" : undefined;
+}
+
+/** For options that the profile is safe without. They are not worth a question. */
+export function ifSettled<T>(read: () => T): () => T | undefined {
+  return () => {
+    try {
+      return read();
+    } catch (error) {
+      if (error instanceof Unsettled) return undefined;
+      throw error;
+    }
+  };
+}
+
+function sessionGuards(auth: Settings): string[] {
+  return keysOf(auth.at("guards")).filter((name) => auth.text("guards", name, "driver") === "session");
+}
+
+function providerOf(auth: Settings, guard: string): Settings {
+  return auth.at("providers", auth.required("guards", guard, "provider"));
+}
+
+/** A provider's table, without the connection's prefix. Undefined where Eloquent derives it from a name other than User. */
+function tableOf(provider: Settings, folder: string): string | undefined {
+  if (provider.text("driver") === "database") return provider.required("table");
+  const model = provider.required("model");
+  const file = fileOf(model, folder);
+  const code = file === undefined ? "" : readText(file);
+  const named = declaredTable(code);
+  if (named !== undefined) return named;
+  const isPlain = /\bextends\s+(?:Authenticatable|Model|\\Illuminate\\[\w\\]+)\s/.test(code);
+  if (!isPlain || /\$table\b|[gs]etTable|Table\(/.test(code)) throw new Unsettled("a model's table is not known");
+  return /(^|\\)User$/.test(model) ? "users" : undefined;
+}
+
+/** The class of the accounts, and those beside it that share its table. Unsettled if a subclass may share it too. */
+function modelsOf(provider: Settings, table: string, folder: string): string[] {
+  const model = provider.required("model");
+  const file = fileOf(model, folder);
+  if (file === undefined) return [model];
+  const place = dirname(file);
+  const namespace = relative(folder, place).replace(/^app/, "App").replaceAll("/", "\\");
+  const name = basename(file, ".php");
+  const sharing = readdirSync(place)
+    .filter((other) => other.endsWith(".php"))
+    .filter((other) => {
+      const code = readText(join(place, other));
+      const declared = declaredTable(code);
+      const isSubclass = /\bextends\s+[\w\\]*?(\w+)\s/.exec(code)?.[1] === name && other !== basename(file);
+      if (isSubclass && declared === undefined) throw new Unsettled(`the table of ${other} is not known`);
+      return declared === table;
+    });
+  return unique([name, ...sharing.map((other) => basename(other, ".php"))]).map((each) => `${namespace}\\${each}`);
+}
+
+/** A class that the config imports with `use` comes without its namespace. */
+function fileOf(model: string, folder: string): string | undefined {
+  const path = model.replaceAll("\\", "/").replace(/^App\//, "");
+  return firstFile(folder, `app/${path}.php`, `app/Models/${path}.php`);
+}
+
+function declaredTable(code: string): string | undefined {
+  return /^\s*(?:protected|public)\s+\$table\s*=\s*['"](\w+)['"]\s*;/m.exec(code)?.[1];
+}
+
+function keysOf(settings: Settings): string[] {
+  const value = settings.value();
+  return isMap(value) ? [...value.keys()] : [];
+}
