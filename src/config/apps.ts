@@ -6,6 +6,7 @@ import { Refusal, StoreError } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
 import { unique } from "../model/lists.ts";
 import { auditTrail, declaredExposure, declaredReviewer, inMemoryExposures } from "../sources/declared.ts";
+import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
 import { Site } from "../sources/site.ts";
@@ -117,6 +118,7 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
       unmappedColumnReviewer(site),
       () => beyondSources(),
     ],
+    leftBehind: [...(parts.leftBehind ?? []), ...mapLeftBehind(site, parts.accounts, config.leftBehind ?? {})],
     survivors: async (kind, revokedAt) => [
       ...(await parts.survivors(kind, revokedAt)),
       ...declared.flatMap(([code, mapping]) =>
