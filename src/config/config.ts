@@ -1,9 +1,10 @@
+// Finds and loads sessctl.yaml, and says where its journal is.
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import type * as z from "zod";
 import type { JournalOptions } from "../journal/open.ts";
 import { Refusal } from "../model/errors.ts";
 import { Secret } from "../model/secret.ts";
+import { localPath } from "../stores/address.ts";
 import { isDatabaseUrl } from "../stores/sql/open.ts";
 import { YamlFile } from "./file.ts";
 import { configSchema } from "./schema.ts";
@@ -23,8 +24,10 @@ export function loadConfig(path: string): Config {
 
 export function journalOf({ file, journal = ".sessctl/journal.db", journalKey }: Config): Omit<JournalOptions, "mode"> {
   const key = journalKey ?? (process.env.SESSCTL_JOURNAL_KEY || undefined);
+  const place = journal.trim();
+  const expected = `journal in ${file.name} to be the path of a file or a postgres:// URL`;
   return {
-    location: isDatabaseUrl(journal) ? journal : resolve(file.folder, journal),
+    location: isDatabaseUrl(place) ? place : localPath(file.folder, place, expected),
     key: key === undefined ? undefined : new Secret(key),
     folder: file.folder,
   };

@@ -1,10 +1,11 @@
+// Reads and checks a YAML file. Its errors quote no value, since any value may be a password.
 import { dirname, resolve } from "node:path";
 import { type Document, isMap, isScalar, isSeq, Lexer, LineCounter, type Node, Parser, parseDocument } from "yaml";
 import type * as z from "zod";
-import { messageOf, Refusal } from "../model/errors.ts";
+import { Refusal } from "../model/errors.ts";
 import { readText } from "../stores/text.ts";
 import { expand, type KeyPath, ReferenceProblem } from "./expand.ts";
-import { type Problem, problemsOf, wording } from "./problems.ts";
+import { type Problem, problemsOf, UNKNOWN_KEY, wording } from "./problems.ts";
 
 const DEEPEST = 100;
 
@@ -27,6 +28,8 @@ export class YamlFile {
     this.#document = parseDocument(text, {
       lineCounter: this.#lines,
       prettyErrors: false,
+      // So do its warnings.
+      logLevel: "error",
       merge: true,
       intAsBigInt: true,
     });
@@ -37,14 +40,16 @@ export class YamlFile {
     }
     try {
       this.#data = this.#document.toJS({ reviver: exactly });
-    } catch (cause) {
-      throw new Refusal(`${name}: not valid YAML: ${messageOf(cause)}`);
+    } catch {
+      throw new Refusal(
+        `${name}: not valid YAML (an alias cannot be expanded; put a value that begins with * in quotes)`,
+      );
     }
   }
 
   /** Checks the part at a path. References in it are expanded first, except under the keys in `asWritten`. */
   read<T>(path: KeyPath, schema: z.ZodType<T>, asWritten: readonly string[] | "all" = []): T {
-    let value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], this.#data);
+    let value = this.#valueAt(path);
     try {
       if (asWritten !== "all") value = expand(value, path, this.folder, asWritten);
     } catch (error) {
@@ -57,10 +62,22 @@ export class YamlFile {
 
   refusal(problems: readonly Problem[]): Refusal {
     const lines = problems.slice(0, 20).map(({ path, message }) => {
-      const key = path.length > 0 ? `${path.map(String).join(".")}: ` : "";
+      const keys = path.map((key, depth) => this.#shown(String(key), path.slice(0, depth + 1), message));
+      const key = path.length > 0 ? `${keys.join(".")}: ` : "";
       return `${this.name}:${this.#lineOf(path)}: ${key}${message}`;
     });
     return new Refusal(lines.join("\n"));
+  }
+
+  #valueAt(path: KeyPath): unknown {
+    return path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], this.#data);
+  }
+
+  /** A missing space after a colon, or a comma in a password, turns a value or a piece of one into a key. */
+  #shown(key: string, path: KeyPath, message: string): string {
+    const isStrayWord = message.startsWith(UNKNOWN_KEY) && this.#valueAt(path) === null;
+    if (/^[\p{L}\d_. -]{1,64}$/u.test(key) && !isStrayWord) return key;
+    return key.includes(":") ? "(a key with no space after its colon)" : "(a key that is not shown)";
   }
 
   /** The line of the deepest key on the path that is there. */

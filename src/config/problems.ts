@@ -1,3 +1,4 @@
+// Turns the schema's complaints into plain words, each with the path of its key.
 import type * as z from "zod";
 import type { KeyPath } from "./expand.ts";
 
@@ -5,6 +6,8 @@ export interface Problem {
   readonly path: KeyPath;
   readonly message: string;
 }
+
+export const UNKNOWN_KEY = "unknown key";
 
 const TYPES: Readonly<Record<string, string>> = {
   string: "text",
@@ -21,7 +24,7 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === "invalid_value") return `${missing}expected one of ${issue.values.join(", ")}`;
   if (issue.code === "too_small" && issue.origin !== "number") return "expected it not to be empty";
   if (issue.code !== "unrecognized_keys") return undefined;
-  return `unknown key; expected one of ${Object.keys((issue.inst as z.ZodObject).shape).join(", ")}`;
+  return `${UNKNOWN_KEY}; expected one of ${Object.keys((issue.inst as z.ZodObject).shape).join(", ")}`;
 };
 
 export function problemsOf(issues: readonly z.core.$ZodIssue[], base: KeyPath): Problem[] {

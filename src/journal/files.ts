@@ -1,7 +1,8 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf, Refusal } from "../model/errors.ts";
 import type { Secret } from "../model/secret.ts";
+import { createPrivateFolder } from "../stores/files.ts";
 import { createKey, newKey, readKey } from "./key.ts";
 
 /** A first run that was killed may leave an empty file. */
@@ -11,7 +12,7 @@ export function hasContent(path: string): boolean {
 
 /** Never opens a file that exists: closing it would drop the locks that SQLite holds on it in this process. */
 export function createPrivateFile(path: string): void {
-  createFolderOf(path);
+  createPrivateFolder(dirname(path));
   try {
     writeFileSync(path, "", { mode: 0o600, flag: "wx" });
   } catch (error) {
@@ -37,14 +38,10 @@ export function keyBeside(journal: string, mode: "read" | "write"): Secret {
     );
   }
   try {
-    createFolderOf(path);
+    createPrivateFolder(dirname(path));
     return createKey(path);
   } catch (error) {
     if (mode === "write") throw error;
     return newKey();
   }
-}
-
-function createFolderOf(path: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
 }

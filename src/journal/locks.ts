@@ -39,8 +39,11 @@ async function lockFile(holder: Database): Promise<boolean> {
   }
 }
 
+/** The lock belongs to an open transaction: behind a pooler, a session's lock would stay on somebody else's connection. */
 async function lockAdvisory(holder: Database, name: string): Promise<boolean> {
+  await holder.execute(sql`begin`);
   const [row] = await holder.query(sql`
-    select pg_try_advisory_lock(hashtextextended(current_schema() || ${` sessctl ${JSON.stringify(name)}`}, 0)) as taken`);
+    select pg_try_advisory_xact_lock(hashtextextended(current_schema() || ${` sessctl ${JSON.stringify(name)}`}, 0)) as taken`);
+  await holder.execute(sql`set local idle_in_transaction_session_timeout = 0`);
   return row?.taken === 1;
 }

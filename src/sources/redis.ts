@@ -73,7 +73,11 @@ export function redisSource(
     },
 
     async rehearse() {
-      await keyspace.delete([`${mapping.prefix ?? ""}sessctl-doctor-${randomUUID()}`]);
+      const absent = `${mapping.prefix ?? ""}sessctl-doctor-${randomUUID()}`;
+      await keyspace.delete([absent]);
+      if (!source.purge) return;
+      await keyspace.deleteUnchanged(new Map([[absent, ""]]));
+      await keyspace.readTime?.();
     },
 
     async revoke(batch) {

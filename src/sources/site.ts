@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
 import { Refusal } from "../model/errors.ts";
+import { localPath } from "../stores/address.ts";
 import type { Keyspace } from "../stores/redis/keyspace.ts";
 import { openKeyspace } from "../stores/redis/open.ts";
 import type { Database } from "../stores/sql/database.ts";
@@ -51,7 +51,7 @@ export class Site {
   }
 
   path(path: string): string {
-    return resolve(this.folder, path);
+    return localPath(this.folder, path, `the path of a folder or file in apps.${this.name}`);
   }
 
   know(...names: readonly string[]): void {

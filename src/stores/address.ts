@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+// Takes a server's URL apart, and tells a path from a mistyped URL. No message here quotes a password.
 import { resolve } from "node:path";
-import type { ConnectionOptions } from "node:tls";
-import { codeOf, Refusal, StoreError } from "../model/errors.ts";
+import { Refusal } from "../model/errors.ts";
 import { DURATION_HINT, parseDuration } from "../model/time.ts";
+import { readUrlOptions } from "./url-options.ts";
 
 export interface Endpoint {
   readonly host: string;
@@ -25,26 +25,26 @@ export interface Address extends Endpoint {
 // `new URL` rejects postgres://user@/db?host=/run, and reads part of a password with a bare / or ? as the host.
 const URL_PARTS = /^([a-z+]+):\/\/(?:([^:/?#]*)(?::([^/?#]*))?@)?([^/?#@]*)(?:\/([^?#@]*))?(?:\?([^#@]*))?$/i;
 const ENDPOINT = /^(?:\[([\da-f:.]+)\]|([^\s:,[\]]*))(?::(\d{1,5}))?$/i;
-/** Apps put these in their own URLs. None of them changes which data is reached. */
-const IGNORED = ["application_name", "charset", "connect_timeout", "connection_limit", "pool_timeout", "serverVersion"];
 const LOCATING = ["host", "socket", "schema", "master"];
+/** A scheme, `user:password@`, or a setting of a connection string. */
+const ADDRESS_LIKE = /^\W*[a-z][\w+]+:|:\/\/|:[^/]*@|\b(password|pwd|auth|host|dbname)\s*=/i;
 
 export function parseAddress(url: string, known: readonly string[]): Address {
   const [, scheme, user, password, authority = "", database, query] = URL_PARTS.exec(url.trim()) ?? [];
   if (scheme === undefined) throw malformed();
   const endpoint = parseEndpoint(authority);
-  const options = new URLSearchParams(query);
-  const allowed = [...known, "timeout"];
-  if ([...options.keys()].some((option) => !allowed.includes(option) && !IGNORED.includes(option))) {
-    throw new Refusal(`the ${scheme} URL has an unknown option; it takes ${allowed.join(", ")}`);
-  }
-  const locating = [...options].filter(([option]) => LOCATING.includes(option)).map((pair) => pair.join("="));
+  const options = readUrlOptions(scheme, query ?? "", known);
+  const located = [...options].filter(([option]) => LOCATING.includes(option));
+  // These go into messages, and after a wrong separator they hold the options that follow.
+  if ([authority, database ?? "", ...located.map(([, value]) => value)].some((part) => part.includes("=")))
+    throw malformed();
+  const locating = located.map((pair) => pair.join("="));
   return {
     ...endpoint,
     name: `${scheme}://${authority}${database ? `/${database}` : ""}${locating.length > 0 ? "?" : ""}${locating.join("&")}`,
     scheme: scheme.toLowerCase(),
-    user: decode(user),
-    password: decode(password),
+    user: decode(user) ?? options.get("user") ?? undefined,
+    password: decode(password) ?? options.get("password") ?? undefined,
     database: decode(database),
     options,
     timeout: parseTimeout(options.get("timeout")),
@@ -79,31 +79,8 @@ function malformed(): Refusal {
   );
 }
 
-const TLS_MODES = ["disable", "require", "verify-full", "verify-ca", "no-verify"];
-
-/** Checks the TLS options now, and gives a function that reads the CA when it is time to connect. */
-export function tlsOf(
-  address: Address,
-  folder: string,
-  { caOption, implied = false }: { caOption: string; implied?: boolean },
-): (() => ConnectionOptions) | undefined {
-  const ca = address.options.get(caOption);
-  const mode = address.options.get("sslmode") ?? (implied || ca ? "verify-full" : "disable");
-  if (!TLS_MODES.includes(mode)) throw new Refusal(`${address.name}: sslmode must be one of ${TLS_MODES.join(", ")}`);
-  if (mode === "disable") return undefined;
-  return () => ({
-    ca: ca && ca !== "system" ? readCa(address, resolve(folder, ca)) : undefined,
-    rejectUnauthorized: mode !== "no-verify",
-    // Importing node:tls would slow the start of every command.
-    checkServerIdentity:
-      mode === "verify-ca" ? () => undefined : process.getBuiltinModule("node:tls").checkServerIdentity,
-  });
-}
-
-function readCa(address: Address, path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch (error) {
-    throw new StoreError(`${address.name}: cannot read the CA file ${path} (${codeOf(error)})`);
-  }
+/** The absolute path of a file or folder. A URL in its place would put its password in messages and on the disk. */
+export function localPath(folder: string, path: string, expected: string): string {
+  if (ADDRESS_LIKE.test(path)) throw new Refusal(`expected ${expected}, but this looks like some other address`);
+  return resolve(folder, path);
 }

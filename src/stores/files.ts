@@ -1,3 +1,4 @@
+// Folders and files as stores: reading them safely, replacing one in a single step, and their clock.
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -19,17 +20,38 @@ export function folderStore(path: string): FileStore {
 }
 
 function fileSystemTime(folder: string): Reading {
+  try {
+    const time = stampIn(folder);
+    // Some file systems keep whole seconds. The others take the time of the kernel's last tick.
+    return { time, resolution: time % 1000 === 0 ? 2000 : 10 };
+  } catch (error) {
+    throw new StoreError(`cannot create a file in ${folder} to read its clock: ${causeOf(error)}`);
+  }
+}
+
+/** The time that the file system puts on a change made now. */
+function stampIn(folder: string): number {
   const path = join(folder, `.sessctl-clock-${randomUUID()}`);
   try {
     const descriptor = fs.openSync(path, "wx", 0o600);
     fs.unlinkSync(path);
     const time = fs.fstatSync(descriptor).mtimeMs;
     fs.closeSync(descriptor);
-    // Some file systems keep whole seconds. The others take the time of the kernel's last tick.
-    return { time, resolution: time % 1000 === 0 ? 2000 : 10 };
+    return time;
   } catch (error) {
-    throw new StoreError(`cannot create a file in ${folder} to read its clock: ${causeOf(error)}`);
+    if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") throw error;
+    // A full disk is when purge is needed most. This changes neither owner nor group, but dates the folder.
+    fs.chownSync(folder, -1, -1);
+    return fs.statSync(folder).ctimeMs;
   }
+}
+
+/** Makes the folder for the journal or a password, closed to other users. sessctl's own is kept out of git too. */
+export function createPrivateFolder(path: string): void {
+  const isNew = fs.mkdirSync(path, { recursive: true, mode: 0o700 }) !== undefined;
+  const ignore = join(path, ".gitignore");
+  if ((isNew || basename(path) === ".sessctl") && !fs.existsSync(ignore))
+    fs.writeFileSync(ignore, "*\n", { mode: 0o600 });
 }
 
 const CAUSES: Readonly<Record<string, string>> = {

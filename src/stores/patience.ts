@@ -1,3 +1,4 @@
+// How long a store is waited for, and the words for the ways in which a connection fails.
 import { codeOf, messageOf, StoreError } from "../model/errors.ts";
 import { formatDuration, MINUTE, SECOND } from "../model/time.ts";
 
@@ -11,11 +12,14 @@ export interface Timeouts {
 /** Why a driver failed, in words that hold no stored value. */
 export interface Failure {
   readonly reason: string;
-  readonly kind?: "silent" | "locked" | "slow" | "transient";
+  readonly kind?: "silent" | "locked" | "slow" | "transient" | "withheld";
 }
 
 /** Somebody else held a lock for longer than sessctl waits. */
 export class Locked extends StoreError {}
+
+/** The server has disabled this command, or forbids it to this user. */
+export class Withheld extends StoreError {}
 
 class Silence extends Error {}
 
@@ -59,7 +63,7 @@ export class Patience {
   failed(error: unknown, explain: (error: unknown) => Failure | undefined): StoreError {
     if (error instanceof StoreError) return error;
     const { kind, reason } = explain(error) ?? explainNetwork(error);
-    const Kind = kind === "locked" ? Locked : StoreError;
+    const Kind = kind === "locked" ? Locked : kind === "withheld" ? Withheld : StoreError;
     const failure = new Kind(`${this.#name}: ${reason}`, { transient: kind === "transient" });
     this.#last.set(kind, { at: performance.now(), error: failure });
     return failure;
@@ -100,6 +104,9 @@ function explainNetwork(error: unknown): Failure {
   if (["ETIMEDOUT", "EHOSTUNREACH", "ENETUNREACH", "EAI_AGAIN"].includes(code)) {
     return { kind: "silent", reason: `unreachable (${code})` };
   }
-  if (/certificate/i.test(message)) return { reason: `its TLS certificate was not accepted: ${message}` };
+  if (/certificate/i.test(message)) {
+    const remedy = "name its CA with ca=FILE in the URL, or encrypt without checking with sslmode=no-verify";
+    return { reason: `its TLS certificate was not accepted: ${message}; ${remedy}` };
+  }
   return { reason: message || code };
 }

@@ -30,8 +30,13 @@ it.each([
   ["postgres://app:100%hunter2@db/shop", "%25"],
   ["postgres://app:hunter2", "not of the form"],
   ["postgres://app:hunter2@db:99999/shop", "not of the form"],
-  ["postgres://app:hunter2@db/shop?sslmod=require", "unknown option"],
-  ["postgres://app:hunter2@db/shop?sslmode=prefer", "sslmode must be"],
+  ["postgres://app:hunter2@db/shop?sslmod=require", "unknown option, sslmod;"],
+  ["redis://cache/0?hunter2", "unknown option;"],
+  ["redis://cache/0,password=hunter2", "not of the form"],
+  ["mysql://db/shop;password=hunter2", "not of the form"],
+  ["postgres:///shop?host=/run/pg password=hunter2", "not of the form"],
+  ["sqlite:postgres://app:hunter2@db/shop", "some other address"],
+  ["postgres://app:hunter2@db/shop?sslmode=perhaps", "sslmode must be"],
   ["postgres://app:hunter2@db/shop?timeout=15", "with a unit"],
   ["mysql://app:hunter2@db", "names no database"],
   ["oracle://app:hunter2@db/shop", "begins with"],
@@ -42,4 +47,20 @@ it.each([
   expect(() => open(url)).toThrow(Refusal);
   expect(() => open(url)).toThrow(hint);
   expect(() => open(url)).not.toThrow("hunter2");
+});
+
+it.each([
+  ["sslmode=require&channel_binding=require", { sslmode: "verify-full", channel_binding: "require" }],
+  ["pgbouncer=true&connection_limit=1&supa=base-pooler.x", {}],
+  ["ssl-mode=REQUIRED", { sslmode: "no-verify" }],
+  ["ssl-mode=REQUIRED&ssl-ca=ca.pem", { sslmode: "verify-ca", ca: "ca.pem" }],
+  ["sslMode=VERIFY_IDENTITY", { sslmode: "verify-full" }],
+  ["sslaccept=strict&sslcert=ca.pem", { sslmode: "verify-full", ca: "ca.pem" }],
+  ["sslmode=require&sslaccept=accept_invalid_certs", { sslmode: "no-verify" }],
+  ['ssl={"rejectUnauthorized":true}', { sslmode: "verify-full" }],
+  ["ssl=true&ssl_cert_reqs=CERT_NONE", { sslmode: "no-verify" }],
+  ["sslrootcert=ca.pem&sslcert=me.pem&sslkey=me.key", { ca: "ca.pem", cert: "me.pem", key: "me.key" }],
+])("reads the options %s as a provider means them", (query, expected) => {
+  const { options } = parseAddress(`postgres://db/shop?${query}`, ["channel_binding"]);
+  expect(Object.fromEntries(options)).toEqual(expected);
 });

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import * as z from "zod";
 import { type Config, journalOf } from "../../config/config.ts";
 import { keyPathOf } from "../../journal/files.ts";
 import { type OpenJournal, openJournal } from "../../journal/open.ts";
@@ -12,6 +13,8 @@ import type { Finding } from "./result.ts";
 
 const OTHERS_MAY_USE = 0o077;
 const OTHERS_MAY_WRITE = 0o022;
+const SECRET_KEY = /^\/journalKey$|\/probe\/password$|\/options\/\w*(keys?|secrets?|password)$/i;
+const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:[^\s/@]+@|[?&]\w*password=[^&]/i;
 
 export function checkConfigFile({ file }: Config): Finding[] {
   const text = readText(file.path).replace(/(^|\s)#.*/g, "");
@@ -24,7 +27,7 @@ export function checkConfigFile({ file }: Config): Finding[] {
       "o-w",
     ),
   ];
-  if (/:\/\/[^\s:/@]*:(?!\$\{)[^\s/@]+@|^journalKey: *["']?[^\s$"']/m.test(text)) {
+  if (holdsSecret(file.read([], z.unknown(), "all"))) {
     const why = `it holds a password, which belongs in a file of its own, named as \${file:PATH}`;
     findings.push(...looseMode("config-password", file.path, 0o044, `others can read it, and ${why}`, "600"));
   }
@@ -34,6 +37,15 @@ export function checkConfigFile({ file }: Config): Finding[] {
     );
   }
   return findings;
+}
+
+/** Whether a secret is written out under this value, instead of being named by a reference. */
+function holdsSecret(value: unknown, path = ""): boolean {
+  if (typeof value === "object" && value !== null)
+    return Object.entries(value).some(([key, each]) => holdsSecret(each, `${path}/${key}`));
+  if (typeof value !== "string") return false;
+  const written = value.replace(/\$\{[^}]*\}/g, "");
+  return SECRET_KEY.test(path) ? written !== "" : PASSWORD_IN_URL.test(written);
 }
 
 /** Gives the journal too, if there is one yet. It is never created here. */

@@ -4,7 +4,7 @@ import { isMap, isScalar, parseDocument, YAMLMap } from "yaml";
 import * as z from "zod";
 import { YamlFile } from "../../config/file.ts";
 import { Refusal } from "../../model/errors.ts";
-import { causeOf, replaceFile } from "../../stores/files.ts";
+import { causeOf, createPrivateFolder, replaceFile } from "../../stores/files.ts";
 import { MOST_TEXT_BYTES } from "../../stores/text.ts";
 import type { Entry } from "./entry.ts";
 
@@ -24,7 +24,7 @@ export function addEntry(path: string, entry: Entry, schemaFile: string): void {
   try {
     for (const [name, secret] of entry.secrets) {
       const file = resolve(folder, name);
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      createPrivateFolder(dirname(file));
       if (existsSync(file) && readFileSync(file, "utf8") === secret) continue;
       if (existsSync(file)) throw new Refusal(`${file} holds another password; remove it, or choose another --name`);
       writeFileSync(file, secret, { mode: 0o600, flag: "wx" });

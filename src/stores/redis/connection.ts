@@ -1,7 +1,12 @@
-import type { Cluster, Redis, RedisOptions } from "ioredis";
+// Connects to a single Redis, the primary of a Sentinel group or every primary of a Cluster, and words its errors.
+import { connect, type Socket } from "node:net";
+import type { ConnectionOptions } from "node:tls";
+import type { Cluster, Redis } from "ioredis";
 import { messageOf } from "../../model/errors.ts";
 import { chunks } from "../../model/lists.ts";
+import type { Endpoint } from "../address.ts";
 import { CUT, type Failure, READ_ONLY, type Timeouts, within } from "../patience.ts";
+import { isThisHost } from "../tls.ts";
 import type { Target } from "./target.ts";
 
 /** Open connections. When one of them ends, all do. */
@@ -12,7 +17,8 @@ export interface Deployment {
   close(): void;
 }
 
-type Dial = (options: RedisOptions) => Promise<Redis>;
+type Node = Required<Endpoint>;
+type Dial = (node: Node) => Promise<Redis>;
 
 /** No retries, and no greeting that an ACL user with few rights would be refused. */
 const PLAIN = {
@@ -29,14 +35,17 @@ const PLAIN = {
 export async function connectRedis(target: Target, timeouts: Timeouts, onEnd: () => void): Promise<Deployment> {
   const { default: ioredis } = await import("ioredis");
   const opened: (Redis | Cluster)[] = [];
+  const probes: Socket[] = [];
   let ended = false;
   const close = (): void => {
+    for (const probe of probes) probe.destroy();
     for (const client of opened.splice(0)) client.disconnect();
     if (!ended) onEnd();
     ended = true;
   };
 
   async function open<C extends Redis | Cluster>(client: C): Promise<C> {
+    if (ended) throw new Error("Connection is closed");
     opened.push(client);
     // connect() only says that the connection closed; the event says why.
     let cause: unknown;
@@ -47,31 +56,76 @@ export async function connectRedis(target: Target, timeouts: Timeouts, onEnd: ()
     return client;
   }
 
+  /** Redis has no way to offer TLS, so another host is asked in plain text, with nothing secret, whether it answers. */
+  async function tlsFor({ host, port }: Node): Promise<ConnectionOptions | undefined> {
+    const { encryption } = target;
+    const isOptional = encryption.mode === "auto" || encryption.mode === "prefer";
+    if (encryption.mode === "disable" || (isOptional && isThisHost(host))) return undefined;
+    if (isOptional) {
+      const probe = connect({ host, port });
+      probes.push(probe);
+      if (await answersPlainText(probe)) {
+        encryption.allowPlainText(host);
+        return undefined;
+      }
+    }
+    return encryption.optionsFor(host);
+  }
+
   async function discover(): Promise<Deployment> {
-    const tls = target.tls?.();
-    const dial: Dial = (options) => open(new ioredis.Redis({ ...PLAIN, retryStrategy: null, tls, ...options }));
+    const single = { ...PLAIN, retryStrategy: null };
+    const dial: Dial = async (node) => open(new ioredis.Redis({ ...single, ...node, tls: await tlsFor(node) }));
     const { host, port = 6379 } = target.sentinel ? await askSentinels(target.sentinel, dial) : target;
-    const server = await dial(target.socket ? { path: target.socket } : { host, port });
+    const server = await (target.socket
+      ? open(new ioredis.Redis({ ...single, path: target.socket }))
+      : dial({ host, port }));
     if ((await greet(server, target)) !== "cluster") {
       return { client: server.once("end", close), primaries: [server], close };
     }
+    const nodes = await Promise.all(
+      (await primariesOf(server, host)).map(async (node) => ({ ...node, tls: await tlsFor(node) })),
+    );
     const cluster = await open(
-      new ioredis.Cluster([{ host, port }], {
+      new ioredis.Cluster(nodes, {
         lazyConnect: true,
         enableReadyCheck: false,
         clusterRetryStrategy: null,
         slotsRefreshTimeout: timeouts.connect,
-        redisOptions: { ...PLAIN, tls, username: target.user, password: target.password },
+        // Each node keeps the name that it announces, which is also the one in its certificate.
+        dnsLookup: (name, done) => done(null, name),
+        redisOptions: { ...PLAIN, tls: nodes[0]?.tls, username: target.user, password: target.password, db: target.db },
       }),
     );
+    const primaries = cluster.nodes("master");
+    if (target.db !== 0) await Promise.all(primaries.map((primary) => primary.select(target.db)));
     // The driver forgets a primary that it has lost, and a later scan would silently leave it out.
-    return { client: cluster.once("-node", close), primaries: cluster.nodes("master"), close };
+    cluster.on("-node", (node: Redis) => primaries.includes(node) && close());
+    return { client: cluster, primaries, close };
   }
 
   return within(timeouts.connect, discover(), close).catch((error) => {
     close();
     throw error;
   });
+}
+
+/** A port that speaks TLS hangs up, or sends an alert. */
+function answersPlainText(socket: Socket): Promise<boolean> {
+  return new Promise<boolean>((resolve, reject) => {
+    socket.once("error", reject);
+    socket.once("connect", () => socket.off("error", reject).on("error", () => resolve(false)));
+    socket.once("data", (reply) => resolve(/^[+-]/.test(reply.toString("latin1"))));
+    socket.once("close", () => resolve(false));
+    socket.write("PING\r\n");
+  }).finally(() => socket.destroy());
+}
+
+/** The primaries as the Cluster announces them. A node that does not know its own address is the one that was asked. */
+async function primariesOf(server: Redis, askedHost: string): Promise<Node[]> {
+  const ranges = (await server.call("cluster", "slots")) as [from: number, to: number, [string | null, number]][];
+  if (ranges.length === 0) throw new Error("Cluster is without slots");
+  const nodes = ranges.map(([, , [host, port]]) => ({ host: host || askedHost, port }));
+  return [...new Map(nodes.map((node) => [`${node.host}:${node.port}`, node])).values()];
 }
 
 /** Signs in and selects here, because the driver carries on in database 0 when SELECT fails. Resolves to the mode. */
@@ -86,10 +140,7 @@ async function greet(server: Redis, { user, password, db, sentinel }: Target): P
 }
 
 /** All at once, so that a silent sentinel costs no time. */
-async function askSentinels(
-  { master, nodes, password }: NonNullable<Target["sentinel"]>,
-  dial: Dial,
-): Promise<{ host: string; port: number }> {
+async function askSentinels({ master, nodes, password }: NonNullable<Target["sentinel"]>, dial: Dial): Promise<Node> {
   const answers = nodes.map(async ({ host, port = 26379 }) => {
     const sentinel = await dial({ host, port });
     // A sentinel that has no password answers AUTH with an error, and the question all the same.
@@ -119,6 +170,9 @@ export function explainRedis(error: unknown): Failure | undefined {
   const known = FAILURES.find(([pattern]) => pattern.test(message))?.[1];
   if (known || !(error instanceof Error) || error.name !== "ReplyError") return known;
   const command = (error as { command?: { name: string } }).command?.name.toUpperCase() ?? "a command";
-  if (message.startsWith("NOPERM")) return { reason: `missing right: this user may not run ${command} here` };
+  if (message.startsWith("NOPERM"))
+    return { kind: "withheld", reason: `missing right: this user may not run ${command} here` };
+  if (/^ERR unknown (sub)?command/i.test(message))
+    return { kind: "withheld", reason: `${command} is disabled on this server` };
   return { reason: `the server refused ${command} (${message.split(" ")[0]})` };
 }

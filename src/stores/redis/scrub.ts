@@ -1,7 +1,9 @@
+// Rewrites the files of a Redis deployment, so that deleted keys leave its disks too.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Scrubbed } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
 import { formatDuration, MINUTE } from "../../model/time.ts";
+import { Withheld } from "../patience.ts";
 import type { Keyspace } from "./keyspace.ts";
 
 const LONGEST_WAIT = 10 * MINUTE;
@@ -14,8 +16,12 @@ export async function scrubRedis(keyspace: Keyspace): Promise<Scrubbed> {
   // A save under way may have begun before the deletion.
   const before = await whenIdle(keyspace);
   const cleaned: string[] = [];
+  const remains: Scrubbed["remains"][number][] = [];
   const rewrite = async (file: string, command: string, status: string): Promise<void> => {
-    await keyspace.onPrimaries(command);
+    if ((await ifOffered(keyspace, command)) === undefined) {
+      remains.push({ where: `the ${file}`, remedy: `have the server's operator run ${command.toUpperCase()}` });
+      return;
+    }
     if ((await whenIdle(keyspace)).some((info) => info[status] !== "ok")) {
       throw new StoreError(`${keyspace.name}: writing the ${file} failed; see the server's log`);
     }
@@ -24,20 +30,24 @@ export async function scrubRedis(keyspace: Keyspace): Promise<Scrubbed> {
 
   if (before.some((info) => info.aof_enabled === "1"))
     await rewrite("AOF", "bgrewriteaof", "aof_last_bgrewrite_status");
-  const hasSnapshot = before.some(hasUsedSnapshot) || (await savesOnSchedule(keyspace));
-  if (hasSnapshot) await rewrite("RDB", "bgsave", "rdb_last_bgsave_status");
+  if (before.some(hasUsedSnapshot) || (await savesOnSchedule(keyspace))) {
+    await rewrite("RDB", "bgsave", "rdb_last_bgsave_status");
+  } else {
+    remains.push({ where: "a dump.rdb from before the last restart, if there is one", remedy: "delete it, or BGSAVE" });
+  }
+  if (before.some((info) => info.connected_slaves !== "0"))
+    remains.push({ where: "replicas", remedy: "on each: BGREWRITEAOF, then BGSAVE, for the files it keeps" });
+  return { cleaned, remains };
+}
 
-  const remains = [
-    !hasSnapshot && {
-      where: "a dump.rdb from before the last restart, if there is one",
-      remedy: "delete it, or BGSAVE",
-    },
-    before.some((info) => info.connected_slaves !== "0") && {
-      where: "replicas",
-      remedy: "on each: BGREWRITEAOF, then BGSAVE, for the files it keeps",
-    },
-  ];
-  return { cleaned, remains: remains.filter((each) => each !== false) };
+/** Undefined where the command is disabled or forbidden, as hosted servers do with CONFIG and BGSAVE. */
+async function ifOffered(keyspace: Keyspace, command: string, ...args: string[]): Promise<unknown[] | undefined> {
+  try {
+    return await keyspace.onPrimaries(command, ...args);
+  } catch (error) {
+    if (error instanceof Withheld) return undefined;
+    throw error;
+  }
 }
 
 function hasUsedSnapshot(info: Info): boolean {
@@ -45,8 +55,8 @@ function hasUsedSnapshot(info: Info): boolean {
 }
 
 async function savesOnSchedule(keyspace: Keyspace): Promise<boolean> {
-  const replies = (await keyspace.onPrimaries("config", "get", "save")) as string[][];
-  return replies.some(([, schedule]) => schedule);
+  const replies = (await ifOffered(keyspace, "config", "get", "save")) as string[][] | undefined;
+  return replies?.some(([, schedule]) => schedule) ?? false;
 }
 
 async function whenIdle(keyspace: Keyspace): Promise<Info[]> {

@@ -153,16 +153,28 @@ describe.each([
     onTestFinished(() => void connection.close());
     connection.pragma(`journal_mode = ${mode}`);
     const rows = { "old-secret": [2, seconds(ago(DAY))], "live-secret": [21, seconds(ago(-DAY))] };
-    connection.exec(`${insert("sessions", rows)}; analyze`);
+    connection.exec(insert("sessions", rows));
     return { ...app, connection };
   }
 
+  test(`is not needed to overwrite what sessctl deletes, in journal mode ${mode}`, async () => {
+    const app = await running();
+    const { status } = await app.run(command);
+    expect([status, filesWith("old-secret", app.folder)]).toEqual([0, []]);
+    expect(app.connection.prepare("select id from sessions").pluck().all()).toContain("live-secret");
+  });
+
   test(`leaves no deleted id in the files of a running app, in journal mode ${mode}`, async () => {
     const app = await running();
+    app.connection.exec("analyze");
+    app.connection.exec(insert("sessions", { "signed-out-secret": [2, 0] }));
+    app.connection.exec("update sessions set id = id || hex(zeroblob(9000)) where id = 'signed-out-secret'");
+    app.connection.exec("delete from sessions where id like 'signed-out-secret%'");
     await app.run(command);
-    expect(filesWith("old-secret", app.folder)).not.toEqual([]);
+    // The app itself deleted this one, and overwrote nothing.
+    expect(filesWith("signed-out-secret", app.folder)).not.toEqual([]);
     const { status, stdout } = await app.run([...command, "--scrub"]);
-    expect([status, filesWith("old-secret", app.folder)]).toEqual([0, []]);
+    expect([status, filesWith("-secret00", app.folder), filesWith("old-secret", app.folder)]).toEqual([0, [], []]);
     expect(stdout).toMatch(/Scrubbed .*database file.*\nBackups/);
     expect(app.connection.prepare("select id from sessions").pluck().all()).toContain("live-secret");
   });

@@ -21,6 +21,15 @@ export function serverSuite(server: () => SqlServer, { sleepFor }) {
     return app;
   }
 
+  it("sends plain text to another host only where the URL declares it", async () => {
+    // This spelling of the loopback address is not known as this host.
+    const url = (await prepare()).url.replace("127.0.0.1", "127.1");
+    await expect(open(url).tableNames()).rejects.toThrow(/offers no TLS.*sslmode=disable/);
+    await expect(open(`${url}?sslmode=no-verify`).tableNames()).rejects.toThrow("offers no TLS");
+    for (const mode of ["disable", "prefer"])
+      expect(await open(`${url}?sslmode=${mode}`).tableNames()).toContain("users");
+  });
+
   it("finds a UUID, and takes other text for no UUID", async () => {
     const id = "6f1c2a9e-3b7d-4c58-9a10-2e4f6b8d0c12";
     const app = await prepare(
@@ -58,10 +67,11 @@ export function serverSuite(server: () => SqlServer, { sleepFor }) {
     const relay = await startRelay((await prepare()).url);
     const database = open(relay.url, when === "before" ? { connect: 300 } : { statement: 1000 });
     if (when === "after") await database.query(sql`select 1`);
+    const connections = relay.connections();
     relay.silence();
     await expect(database.transaction(() => database.tableNames())).rejects.toThrow("no answer within");
     await expect(database.tableNames()).rejects.toThrow("no answer within");
-    expect(relay.connections()).toBe(1);
+    expect(relay.connections()).toBe(connections);
   });
 
   it("has the server cancel a slow statement, and still runs quick ones", async () => {
@@ -114,7 +124,8 @@ export async function checkTls(server: SqlServer, caOption: string) {
   expect(await reach("?sslmode=no-verify")).toEqual([]);
   await expect(reach("?sslmode=require")).rejects.toThrow("TLS certificate was not accepted");
   await expect(reach(`?${caOption}=absent.pem`)).rejects.toThrow("cannot read the CA file");
-  await expect(reach("")).rejects.toThrow(/no encryption|Access denied/);
+  expect(await reach("")).toEqual([]);
+  await expect(reach("?sslmode=disable")).rejects.toThrow(/no encryption|Access denied/);
 
   // The same address in a spelling that the certificate does not list.
   const unlisted = `${url.replace("127.0.0.1", "127.1")}?${caOption}=${server.ca}`;

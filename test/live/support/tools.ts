@@ -13,6 +13,8 @@ export const tools = {
   gitea: join(root, "conda/bin/gitea"),
   nodeModules: join(root, "node/node_modules"),
   postgresBin: "/usr/lib/postgresql/15/bin",
+  mysqld: join(root, "mysql/bin/mysqld"),
+  pgbouncer: "/usr/sbin/pgbouncer",
   mariadbd: "/usr/sbin/mariadbd",
 };
 

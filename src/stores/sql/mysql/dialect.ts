@@ -1,15 +1,17 @@
+// What is particular to MySQL and MariaDB: their URL, their transactions, and how values are compared.
 import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import { sql } from "kysely";
 import type { SslOptions } from "mysql2";
 import { Refusal } from "../../../model/errors.ts";
-import { parseAddress, tlsOf } from "../../address.ts";
+import { parseAddress } from "../../address.ts";
 import { LOCKED, Locked } from "../../patience.ts";
+import { connectEncrypted, encryptionOf } from "../../tls.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { asHeld, asText } from "../values.ts";
 import { table, tableNames } from "./catalog.ts";
-import { connectMysql, explainMysql } from "./connection.ts";
+import { connectMysql, explainMysql, offersNoTls } from "./connection.ts";
 
 /** Named locks are server-wide, and their names are short. */
 const LOCK = sql`concat('sessctl.', crc32(database()))`;
@@ -22,22 +24,29 @@ const FOREIGN: readonly (readonly [RegExp, RegExp])[] = [
 ];
 
 export function mysqlDialect(url: string, folder: string): Dialect {
-  const address = parseAddress(url, ["socket", "sslmode", "ca"]);
+  const address = parseAddress(url, ["socket"]);
   const { name, host, port = 3306, user, password, database, options, timeout } = address;
   if (!database) throw new Refusal(`${name}: the URL names no database`);
   const socket = options.get("socket");
-  const target = socket ? { path: resolve(folder, socket) } : { host, port };
-  const tls = tlsOf(address, folder, { caOption: "ca" });
-  const ssl = ({ ca, rejectUnauthorized }: ConnectionOptions): SslOptions => ({
-    ca: ca as string | undefined,
+  const socketPath = socket ? resolve(folder, socket) : undefined;
+  const login = { host, port, socketPath, user, password, database };
+  const encryption = encryptionOf(address, folder);
+  const ssl = ({ ca, cert, key, rejectUnauthorized }: ConnectionOptions): SslOptions => ({
+    ...({ ca, cert, key } as SslOptions),
     rejectUnauthorized,
-    verifyIdentity: rejectUnauthorized && options.get("sslmode") !== "verify-ca",
+    verifyIdentity: encryption.mode === "verify-full",
   });
   return {
     dialect: "mysql",
     name,
     timeouts: timeout ? { statement: timeout } : {},
-    connect: (timeouts) => connectMysql(target, { host, user, password, database, ssl: tls && ssl(tls()) }, timeouts),
+    connect: (timeouts) =>
+      connectEncrypted(
+        encryption,
+        socketPath ?? host,
+        (tls) => connectMysql({ ...login, ssl: tls && ssl(tls) }, timeouts),
+        offersNoTls,
+      ),
     explain: explainMysql,
     async begin(ask, alone) {
       if (alone) {

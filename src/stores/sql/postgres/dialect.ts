@@ -1,26 +1,36 @@
+// What is particular to PostgreSQL: its URL, its transactions, and how values are compared.
 import { sql } from "kysely";
-import { parseAddress, tlsOf } from "../../address.ts";
+import { parseAddress } from "../../address.ts";
+import { connectEncrypted, encryptionOf } from "../../tls.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { asHeld, asText, isInt64 } from "../values.ts";
 import { table, tableNames } from "./catalog.ts";
-import { connectPostgres, explainPostgres } from "./connection.ts";
+import { connectPostgres, explainPostgres, offersNoTls } from "./connection.ts";
+
+/** In libpq's `options`. A pooler would drop it, so it is taken out and treated as `schema`. */
+const SEARCH_PATH = /(?:-c ?|--)search[_-]path=(\S+)/;
 
 export function postgresDialect(url: string, folder: string): Dialect {
-  const address = parseAddress(url, ["host", "schema", "sslmode", "sslrootcert"]);
+  const address = parseAddress(url, ["host", "schema", "options", "channel_binding"]);
   const { name, port, user, password, database, options, timeout } = address;
   const host = options.get("host") ?? address.host;
-  const schema = options.get("schema") ?? undefined;
-  const tls = tlsOf(address, folder, { caOption: "sslrootcert" });
+  const startup = options.get("options") ?? "";
+  const schema = options.get("schema") || SEARCH_PATH.exec(startup)?.[1]?.replaceAll('"', "");
+  const enableChannelBinding = options.get("channel_binding") === "require";
+  const encryption = encryptionOf({ ...address, host }, folder, enableChannelBinding);
+  const login = { host, port, user, password, database, enableChannelBinding };
+  const config = { ...login, options: startup.replace(SEARCH_PATH, "").trim() };
   return {
     dialect: "postgres",
     name,
     timeouts: timeout ? { statement: timeout } : {},
     connect: (timeouts) =>
-      connectPostgres(
-        { host, port, user, password, database, ssl: tls ? { ...tls(), host } : false },
-        schema,
-        timeouts,
+      connectEncrypted(
+        encryption,
+        host,
+        (tls) => connectPostgres({ ...config, ssl: tls ?? false }, schema, timeouts),
+        offersNoTls,
       ),
     explain: explainPostgres,
     async begin(ask, alone) {

@@ -1,3 +1,4 @@
+// One connection to a SQLite file that a running app also uses. What it deletes is overwritten.
 import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Sqlite from "better-sqlite3";
@@ -8,6 +9,8 @@ import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
 
 const LARGEST = BigInt(Number.MAX_SAFE_INTEGER);
+/** Milliseconds. */
+const READER_WAIT = 500;
 
 /** SQLite's own lower() knows only ASCII. */
 export function fold(text: string): string {
@@ -22,6 +25,7 @@ export async function connectSqlite(path: string, timeouts: Timeouts): Promise<C
   // SQLite's own wait for a lock would stop the event loop, and with it every other app.
   const database = new Driver(path, { fileMustExist: true, timeout: 0 });
   database.defaultSafeIntegers();
+  database.pragma("secure_delete = on");
   database.function("sessctl_fold", { deterministic: true }, (cell) => (cell === null ? null : fold(String(cell))));
   const compiler = new SqliteQueryCompiler();
 
@@ -40,8 +44,24 @@ export async function connectSqlite(path: string, timeouts: Timeouts): Promise<C
         }
       }
     },
-    close: async () => void database.close(),
+    async close() {
+      try {
+        if (database.prepare("select total_changes()").pluck().get() !== 0n) await emptyWal(database);
+      } finally {
+        database.close();
+      }
+    },
   };
+}
+
+/** Until then, the old pages are still in the database file and the WAL. A long reader can keep them there. */
+async function emptyWal(database: Sqlite.Database): Promise<void> {
+  // This one copies the pages without holding up the app's writes.
+  database.pragma("wal_checkpoint(passive)");
+  for (const giveUpAt = performance.now() + READER_WAIT; performance.now() < giveUpAt; await sleep(10)) {
+    const isBusy = database.pragma("wal_checkpoint(truncate)", { simple: true }) !== 0n;
+    if (!isBusy) return;
+  }
 }
 
 /** The driver binds every number as a float, which a text column would store as "2.0". */

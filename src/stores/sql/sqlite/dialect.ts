@@ -1,6 +1,7 @@
-import { resolve } from "node:path";
+// What is particular to SQLite: its URL, its transactions, and how its loose types are compared.
 import { sql } from "kysely";
 import { Refusal } from "../../../model/errors.ts";
+import { localPath } from "../../address.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { asInteger, asText, isInt64 } from "../values.ts";
@@ -13,7 +14,7 @@ const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
 export function sqliteDialect(url: string, folder: string): Dialect {
   const given = url.slice("sqlite:".length);
   if (given === "") throw new Refusal("sqlite: must be followed by the path of the database file");
-  const path = resolve(folder, given.replace(/^\/\//, ""));
+  const path = localPath(folder, given.replace(/^\/\//, ""), "the path of a file after sqlite:");
   return {
     dialect: "sqlite",
     name: `sqlite:${path}`,

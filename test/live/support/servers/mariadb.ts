@@ -36,6 +36,27 @@ export async function startMariadb(options: SqlServerOptions = {}): Promise<SqlS
      grant all on *.* to app@'127.0.0.1' identified by '${password}' ${tls ? "require ssl" : ""} with grant option;`,
   );
 
+  const command = [
+    tools.mariadbd,
+    ...storage,
+    "--bind-address=127.0.0.1",
+    `--port=${port}`,
+    `--socket=${socket}`,
+    `--init-file=${join(folder, "init.sql")}`,
+    "--skip-name-resolve",
+    "--character-set-server=utf8mb4",
+    "--collation-server=utf8mb4_general_ci",
+    ...(tls ? [`--ssl-ca=${tls.ca}`, `--ssl-cert=${tls.cert}`, `--ssl-key=${tls.key}`] : []),
+  ];
+  return runMysqlServer(command, { folder, socket, port, ca: tls?.ca }, options);
+}
+
+/** Runs MariaDB or MySQL, whose user `app` has every right. */
+export async function runMysqlServer(
+  command: string[],
+  { folder, socket, port, ca }: { folder: string; socket: string; port: number; ca?: string },
+  options: SqlServerOptions,
+): Promise<SqlServer> {
   async function query(database: string | undefined, sql: string, params?: unknown[]): Promise<Row[]> {
     const connection = await mysql.createConnection({
       socketPath: socket,
@@ -54,18 +75,6 @@ export async function startMariadb(options: SqlServerOptions = {}): Promise<SqlS
     }
   }
 
-  const command = [
-    tools.mariadbd,
-    ...storage,
-    "--bind-address=127.0.0.1",
-    `--port=${port}`,
-    `--socket=${socket}`,
-    `--init-file=${join(folder, "init.sql")}`,
-    "--skip-name-resolve",
-    "--character-set-server=utf8mb4",
-    "--collation-server=utf8mb4_general_ci",
-    ...(tls ? [`--ssl-ca=${tls.ca}`, `--ssl-cert=${tls.cert}`, `--ssl-key=${tls.key}`] : []),
-  ];
   const stop = await runServer(folder, command, options, {
     env: { TZ: options.timeZone ?? "UTC" },
     ready: () => query(undefined, "select 1").then(() => true),
@@ -78,7 +87,7 @@ export async function startMariadb(options: SqlServerOptions = {}): Promise<SqlS
     password,
     socket,
     folder,
-    ca: tls?.ca,
+    ca,
     stop,
     async createDatabase() {
       const name = `app${++databases}`;

@@ -76,7 +76,7 @@ export async function startPostgres(options: SqlServerOptions = {}): Promise<Sql
 }
 
 /** PostgreSQL refuses to run as root. */
-async function dropRoot(folder: string): Promise<{ uid?: number; gid?: number }> {
+export async function dropRoot(folder: string): Promise<{ uid?: number; gid?: number }> {
   if (process.getuid?.() !== 0) return {};
   const nobody = 65534;
   await execa("chown", ["-R", `${nobody}:${nobody}`, folder]);
