@@ -1,10 +1,9 @@
+// The schemas of the YAML mapping. None transforms its input, so built-in profiles write the same objects.
 import * as z from "zod";
 import { formats } from "../codecs/formats.ts";
 import { KINDS } from "../model/holding.ts";
 import { DURATION, DURATION_HINT } from "../model/time.ts";
 import { isZone } from "./zone.ts";
-
-// No schema here transforms its input, so built-in profiles write the same objects that YAML gives.
 
 export const nameSchema = z.string().min(1);
 export const durationSchema = z.string(`expected ${DURATION_HINT}`).regex(DURATION, `expected ${DURATION_HINT}`);
@@ -78,6 +77,7 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   column: ["table"],
   revoke: ["table"],
   quick: ["table"],
+  except: ["table"],
   secret: ["table", "file"],
   format: ["folder", "redis"],
   prefix: ["folder", "redis"],
@@ -102,7 +102,11 @@ export const sourceSchema = z
     label: field.optional().describe("Shown to people, so never a secret"),
     started: limitedTime.optional(),
     lastUsed: limitedTime.optional(),
-    expires: timeSchema.optional(),
+    expires: z
+      .union([timeSchema, z.array(timeSchema).min(1)], "expected {field, as}, or a list of those")
+      .optional()
+      .describe("With several, the entry lasts until the last of them"),
+    except: whereSchema.optional().describe("Leaves out the rows that have all of these values"),
     purge: z.boolean().optional().describe("False keeps expired entries; true deletes them even with revoke.set"),
     signsIn: z.boolean().optional().describe("A token that opens new sessions, as remember-me does"),
     encoded: z.record(nameSchema, format).optional().describe("Columns that paths lead into, with their formats"),
@@ -196,6 +200,10 @@ export function ownersOf(source: {
   readonly owner: string | OwnerMapping | (string | OwnerMapping)[];
 }): OwnerMapping[] {
   return [source.owner].flat().map((each) => (typeof each === "string" ? { field: each } : each));
+}
+
+export function expiriesOf({ expires }: Pick<SourceMapping, "expires">): TimeMapping[] {
+  return [expires ?? []].flat();
 }
 
 function isPattern(text: string): boolean {

@@ -1,9 +1,10 @@
+// Reads when an entry began, was last used and ends.
 import { DecodeError } from "../codecs/value.ts";
 import type { Limits } from "../model/app.ts";
 import type { Times } from "../model/holding.ts";
 import { DAY, earliest, HOUR, MINUTE, parseDuration, SECOND } from "../model/time.ts";
 import { type Field, type Fields, pathOf, textOf } from "./fields.ts";
-import type { LimitMapping, SourceMapping, TimeMapping } from "./mapping.ts";
+import { expiriesOf, type LimitMapping, type SourceMapping, type TimeMapping } from "./mapping.ts";
 import { RowTable } from "./rows/table.ts";
 import type { Site } from "./site.ts";
 import { fromWallTime, type Span } from "./zone.ts";
@@ -58,25 +59,32 @@ export async function timesReader(site: Site, mapping: TimesMapping): Promise<(f
   const limits = await readLimits(site, mapping).catch((): Limits => ({}));
   const started = spanReader(mapping.started);
   const lastUsed = spanReader(mapping.lastUsed);
-  const expires = spanReader(mapping.expires);
+  const expiries = expiriesOf(mapping);
+  const endReaders = expiries.map(spanReader);
   return (fields) => {
     const start = started(fields);
     const use = lastUsed(fields);
-    const end = expires(fields);
+    const ends = endReaders.map((read) => read(fields));
     const absoluteAt = endOf(start, ownLimit(fields, mapping.started?.limit) ?? limits.absolute);
     const idleAt = endOf(use, ownLimit(fields, mapping.lastUsed?.limit) ?? limits.idle);
     return {
       startedAt: start?.[0],
       lastUsedAt: use?.[0],
-      expiresAt: earliest(end?.[1], absoluteAt, idleAt),
+      expiresAt: earliest(lastOf(ends), absoluteAt, idleAt),
       absoluteAt,
       vague: start?.[0] !== start?.[1] || use?.[0] !== use?.[1],
       misdated:
-        misdated(fields, mapping.expires, end) ??
+        expiries.map((time, at) => misdated(fields, time, ends[at])).find(Boolean) ??
         misdated(fields, mapping.started, start) ??
         misdated(fields, mapping.lastUsed, use),
     };
   };
+}
+
+/** One missing end means "never", whatever the others say. */
+function lastOf(ends: readonly (Span | undefined)[]): number | undefined {
+  const last = Math.max(...ends.map((end) => end?.[1] ?? Number.POSITIVE_INFINITY));
+  return Number.isFinite(last) ? last : undefined;
 }
 
 function spanReader(mapping: TimeMapping | undefined): (fields: Fields) => Span | undefined {

@@ -53,9 +53,9 @@ async function checkTimes(
   report: Report,
 ): Promise<void> {
   const mapping = config.sources?.[name];
-  for (const key of ["started", "lastUsed", "expires"] as const) {
-    const time = mapping?.[key];
-    if (!mapping || !time || census.counts.attributed === 0) continue;
+  if (!mapping || census.counts.attributed === 0) return;
+  const keys = ["started", "lastUsed", "expires"] as const;
+  for (const { key, time } of keys.flatMap((key) => [mapping[key] ?? []].flat().map((time) => ({ key, time })))) {
     const [column = "", inside] = pathOf(time.field);
     if (mapping.table !== undefined && inside === undefined) {
       const database = mapping.database === undefined ? site.database : site.databaseAt(mapping.database);

@@ -1,12 +1,13 @@
+// A row's expiry as a SQL condition, so that purge need not read the rows.
 import { sql } from "kysely";
 import type { Limits } from "../../model/app.ts";
 import { iso, SECOND } from "../../model/time.ts";
 import type { Sql } from "../../stores/sql/database.ts";
 import { pathOf } from "../fields.ts";
-import type { TimeMapping } from "../mapping.ts";
+import { expiriesOf, type TimeMapping } from "../mapping.ts";
 import { EARLIEST_PLAUSIBLE, hasOwnLimit, type TimesMapping } from "../times.ts";
 import { wallTimeBefore } from "../zone.ts";
-import { anyOf, type RowTable } from "./table.ts";
+import { allOf, anyOf, type RowTable } from "./table.ts";
 
 /**
  * "The row ended before this time", as SQL that never matches a row that `timesReader` would keep.
@@ -20,16 +21,20 @@ export async function expiredInSql(
 ): Promise<Sql | undefined> {
   if (hasOwnLimit(started) || hasOwnLimit(lastUsed)) return undefined;
   const rules = [
-    [expires, 0],
-    [started, absolute],
-    [lastUsed, idle],
+    [expiriesOf({ expires }), 0],
+    [started ? [started] : [], absolute],
+    [lastUsed ? [lastUsed] : [], idle],
   ] as const;
   const conditions: Sql[] = [];
-  for (const [time, limit] of rules) {
-    if (!time || limit === undefined) continue;
-    const condition = await earlierThan(table, time, Math.max(EARLIEST_PLAUSIBLE, before - limit));
-    if (!condition) return undefined;
-    conditions.push(condition);
+  for (const [times, limit] of rules) {
+    if (times.length === 0 || limit === undefined) continue;
+    const passed: Sql[] = [];
+    for (const time of times) {
+      const condition = await earlierThan(table, time, Math.max(EARLIEST_PLAUSIBLE, before - limit));
+      if (!condition) return undefined;
+      passed.push(condition);
+    }
+    conditions.push(allOf(passed));
   }
   return anyOf(conditions);
 }

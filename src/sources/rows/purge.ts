@@ -21,7 +21,10 @@ export async function* purgeRows(rows: Scanner, before: number, size: () => numb
     [hooks.where?.(table) ?? [], (await hooks.purgeWhere?.(table)) ?? [], await unreferenced(rows, table)].flat(),
   );
   const needsReading =
-    hooks.amend ?? hooks.holds ?? Object.keys(mapping.where ?? {}).find((field) => !rows.isPlain(pathOf(field)));
+    hooks.amend ??
+    hooks.holds ??
+    mapping.except ??
+    Object.keys(mapping.where ?? {}).find((field) => !rows.isPlain(pathOf(field)));
   const expired = needsReading
     ? undefined
     : await expiredInSql(table, mapping, await readLimits(site, mapping), before);

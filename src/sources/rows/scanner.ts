@@ -1,3 +1,4 @@
+// Finds the holdings in a mapped table.
 import { type Decoder, decoder } from "../../codecs/formats.ts";
 import type { Value } from "../../codecs/value.ts";
 import type { Subjects } from "../../model/account.ts";
@@ -7,7 +8,7 @@ import { unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
 import type { Database, Row, Sql } from "../../stores/sql/database.ts";
 import { type Fields, isEmpty, type Path, pathOf, textOf, valueAt } from "../fields.ts";
-import { ownersOf, type SourceMapping } from "../mapping.ts";
+import { expiriesOf, ownersOf, type SourceMapping } from "../mapping.ts";
 import { sameScheme } from "../passwords.ts";
 import { type Hooks, ownerReader, readerOf } from "../reader.ts";
 import type { Site } from "../site.ts";
@@ -24,7 +25,7 @@ import {
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
-import { allOf, anyOf, RowTable } from "./table.ts";
+import { allOf, anyOf, not, RowTable } from "./table.ts";
 import { Through } from "./through.ts";
 
 export interface RowHooks extends Hooks {
@@ -77,7 +78,7 @@ export class Scanner {
     this.#decoders = new Map(
       Object.entries(mapping.encoded ?? {}).map(([column, format]) => [column, hooks.decoder ?? decoder(format)]),
     );
-    const times = database.dialect === "sqlite" ? [] : [mapping.started, mapping.lastUsed, mapping.expires];
+    const times = database.dialect === "sqlite" ? [] : [mapping.started, mapping.lastUsed, ...expiriesOf(mapping)];
     const zoned = times.flatMap((time) => (time?.zone === "database" ? pathOf(time.field) : []));
     this.#converted = new Map(zoned.map((name) => [name, `epoch of ${name}`]));
   }
@@ -106,6 +107,7 @@ export class Scanner {
     const inSql = filters.filter(([field]) => this.isPlain(pathOf(field)));
     const inBody = Object.fromEntries(filters.filter((filter) => !inSql.includes(filter)));
     const where = [table.where(Object.fromEntries(inSql)), ...(hooks.where ? [hooks.where(table)] : [])];
+    if (mapping.except) where.push(not(table.where(mapping.except)));
     if (query !== "everyone" && this.canNarrow)
       where.push(hooks.narrow?.(table, query) ?? (await this.#narrow(table, query)));
 
@@ -189,11 +191,12 @@ export class Scanner {
   }
 
   #mappedColumns(): string[] {
-    const { label, where = {}, started, lastUsed, expires } = this.mapping;
+    const { label, where = {}, started, lastUsed } = this.mapping;
     const limits = [started?.limit, lastUsed?.limit].flatMap((limit) =>
       typeof limit === "object" && !limit.table ? [limit.field] : [],
     );
-    const fields = [label, started?.field, lastUsed?.field, expires?.field, ...limits, ...Object.keys(where)];
+    const times = [started, lastUsed, ...expiriesOf(this.mapping)].map((time) => time?.field);
+    const fields = [label, ...times, ...limits, ...Object.keys(where)];
     const paths = [
       ...fields.flatMap((field) => (field === undefined ? [] : [pathOf(field)])),
       ...this.#owners.map(({ path }) => path),

@@ -1,3 +1,4 @@
+// Reads and edits one table, and builds the conditions for that.
 import { sql } from "kysely";
 import { StoreError } from "../../model/errors.ts";
 import { chunks, unique } from "../../model/lists.ts";
@@ -12,6 +13,11 @@ export function allOf(conditions: readonly Sql[]): Sql {
 
 export function anyOf(conditions: readonly Sql[]): Sql {
   return conditions.length > 0 ? sql`(${sql.join(conditions, sql` or `)})` : sql`1 = 0`;
+}
+
+/** Unlike SQL's own NOT, it is true where the condition is NULL. */
+export function not(condition: Sql): Sql {
+  return sql`((${condition}) is not true)`;
 }
 
 /** One table, with columns named as a mapping names them. A missing table or column is an error that says so. */

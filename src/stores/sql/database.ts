@@ -1,3 +1,4 @@
+// The contract of a SQL database, the same for SQLite, PostgreSQL and MySQL.
 import type { RawBuilder } from "kysely";
 import type { Store } from "../../model/app.ts";
 
@@ -26,8 +27,10 @@ export interface Column {
   readonly generated: boolean;
   /** The most characters that it takes. */
   readonly length?: number;
-  /** MySQL only. */
+  /** In MySQL; in SQLite, that of the column's unique index. */
   readonly collation?: string;
+  /** The only values that it takes, where an enum or a CHECK lists them. */
+  readonly allowed?: readonly string[];
 }
 
 export interface Table {
@@ -40,8 +43,18 @@ export interface Table {
   readonly key: readonly Column[];
   /** The columns that an index begins with. */
   readonly indexed: readonly string[];
+  /** The columns that are unique by themselves. */
+  readonly unique: readonly string[];
   /** Its single-column foreign keys. */
   readonly references: readonly { readonly column: string; readonly table: string; readonly to: string }[];
+}
+
+/** A table whose rows a delete elsewhere would remove or change, or be refused for. */
+export interface Referrer {
+  /** As `Database.table` takes it. */
+  readonly table: string;
+  /** Its foreign key. Missing where the rows cannot be told: a trigger reaches them, or they may not be read. */
+  readonly key?: readonly { readonly column: string; readonly to: string }[];
 }
 
 export interface Comparison {
@@ -62,8 +75,10 @@ export interface Database extends Store {
   query(statement: Sql): Promise<Row[]>;
   /** Resolves to the number of rows that matched. */
   execute(statement: Sql): Promise<number>;
-  /** The tables in the connection's schema or search path. */
-  tableNames(): Promise<string[]>;
+  /** The tables in the connection's schema or search path; with `everywhere`, also the others, as `schema.table`. */
+  tableNames(options?: { everywhere?: boolean }): Promise<string[]>;
+  /** The tables, in any schema, that a delete from this one reaches through a foreign key or a trigger. Cached. */
+  referrers(table: Table): Promise<readonly Referrer[]>;
   /** Undefined only if there is no such table. One that a missing right hides is an error. Cached. */
   table(name: string): Promise<Table | undefined>;
   /**
@@ -84,6 +99,8 @@ export interface Database extends Store {
    * matches nothing: it is neither an error nor coerced. A collation may match more, unless `exact` is set.
    */
   oneOf(column: Column, values: readonly Literal[], options?: Comparison): Sql;
+  /** False for a value that `oneOf` could never match, because the column's type cannot hold it. */
+  canHold(column: Column, value: Literal): boolean;
   /** A zone-less date column as Unix seconds, read in the zone that the server gives its connections. */
   epochOf(column: Column): Sql;
   /** Ends a SELECT in a transaction, so that its rows stay as read until the commit. */

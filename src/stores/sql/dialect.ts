@@ -1,3 +1,4 @@
+// What each SQL engine supplies, and the helpers that its drivers share.
 import type { QueryCompiler } from "kysely";
 import type { Failure, Timeouts } from "../patience.ts";
 import type { Cell, Column, Database, Literal, Row, Sql, Table } from "./database.ts";
@@ -29,7 +30,7 @@ export interface Dialect extends Pick<Database, "name" | "dialect" | "path" | "v
   begin(ask: Ask, alone: boolean): Promise<void>;
   /** Ends `alone`, where the end of the transaction does not. */
   readonly release?: Sql;
-  tableNames(ask: Ask): Promise<string[]>;
+  tableNames(ask: Ask, everywhere: boolean): Promise<string[]>;
   table(ask: Ask, name: string): Promise<Table | undefined>;
   /** As `Database.oneOf`, without NULL. Undefined if the column can hold none of the values. */
   among(column: Column, values: readonly NonNullable<Literal>[], ignoreCase: boolean): Sql | undefined;

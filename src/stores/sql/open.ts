@@ -1,13 +1,17 @@
+// Opens a database by its URL: one dialect, one connection and a cache of its catalog.
 import { sql } from "kysely";
 import { Refusal } from "../../model/errors.ts";
 import type { Timeouts } from "../patience.ts";
-import type { Database, Table } from "./database.ts";
+import type { Database, Referrer, Table } from "./database.ts";
 import type { Dialect } from "./dialect.ts";
 import { Link } from "./link.ts";
+import { referrers as mysql } from "./mysql/catalog.ts";
 import { mysqlDialect } from "./mysql/dialect.ts";
 import { readPages } from "./pages.ts";
+import { referrers as postgres } from "./postgres/catalog.ts";
 import { postgresDialect } from "./postgres/dialect.ts";
 import { mysqlRemains, postgresRemains, scrubSqlite } from "./scrub.ts";
+import { referrers as sqlite } from "./sqlite/catalog.ts";
 import { checkpoint } from "./sqlite/checkpoint.ts";
 import { sqliteDialect } from "./sqlite/dialect.ts";
 
@@ -35,6 +39,7 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
   const link = new Link(dialect, timeouts);
   // Results, not promises: a transaction that awaited another flow's look-up would wait for ever.
   const tables = new Map<string, Table | undefined>();
+  const referrers = new Map<Table, readonly Referrer[]>();
   const { name, path, value, epochOf, forUpdate } = dialect;
   const now = NOW[dialect.dialect];
 
@@ -49,7 +54,8 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
     execute: async (statement) => (await link.run(statement)).matched,
     transaction: (work, options) => link.transaction(work, options?.alone ?? false),
     close: () => link.close(),
-    tableNames: () => dialect.tableNames(link.ask),
+    tableNames: (options) => dialect.tableNames(link.ask, options?.everywhere ?? false),
+    canHold: (column, value) => value === null || dialect.among(column, [value], false) !== undefined,
     pages: (...request) => readPages(database, (statement) => link.run(statement), ...request),
     ref: (table) => (table.schema === undefined ? sql.id(table.name) : sql.id(table.schema, table.name)),
 
@@ -71,6 +77,12 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
         if (!tables.has(tableName)) tables.set(tableName, table);
       }
       return tables.get(tableName);
+    },
+
+    async referrers(table) {
+      const found = referrers.get(table) ?? (await { sqlite, postgres, mysql }[dialect.dialect](link.ask, table));
+      referrers.set(table, found);
+      return found;
     },
 
     oneOf(column, values, options) {

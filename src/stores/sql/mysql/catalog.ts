@@ -1,6 +1,7 @@
+// Reads the catalog of MySQL and MariaDB, where a database has one schema.
 import { sql } from "kysely";
-import { relate, toColumn } from "../catalog.ts";
-import type { Table } from "../database.ts";
+import { relate, toColumn, toReferrers } from "../catalog.ts";
+import type { Referrer, Table } from "../database.ts";
 import type { Ask } from "../dialect.ts";
 
 export async function tableNames(ask: Ask): Promise<string[]> {
@@ -15,7 +16,8 @@ export async function table(ask: Ask, name: string): Promise<Table | undefined> 
   const here = sql`table_schema = database() and table_name = ${name}`;
   const columns = await ask(sql`
     select column_name as name, column_type as type, is_nullable = 'YES' as nullable, collation_name as "collation",
-      extra regexp 'auto_increment|(virtual|stored) generated' as "generated"
+      extra regexp 'auto_increment|(virtual|stored) generated' as "generated",
+      if(data_type = 'enum', column_type, null) as allowed
     from information_schema.columns where ${here} order by ordinal_position`);
   if (columns.length === 0) return undefined;
   const indexes = await ask(sql`
@@ -25,4 +27,18 @@ export async function table(ask: Ask, name: string): Promise<Table | undefined> 
     select constraint_name as id, column_name as "column", referenced_table_name as "table", referenced_column_name as "to"
     from information_schema.key_column_usage where ${here} and referenced_table_schema = database()`);
   return { name, ...relate(columns.map(toColumn), indexes, references) };
+}
+
+/** The server lists no key of a table to which the user has no right, and no trigger without the TRIGGER right. */
+export async function referrers(ask: Ask, { name }: Table): Promise<Referrer[]> {
+  const keys = await ask(sql`
+    select constraint_name as id, column_name as "column", referenced_column_name as "to",
+      if(table_schema = database(), table_name, concat(table_schema, '.', table_name)) as "table",
+      table_schema = database() as readable
+    from information_schema.key_column_usage
+    where referenced_table_schema = database() and referenced_table_name = ${name}`);
+  const triggers = await ask(sql`
+    select action_statement as body from information_schema.triggers
+    where event_object_schema = database() and event_object_table = ${name} and event_manipulation = 'DELETE'`);
+  return toReferrers(keys, triggers);
 }
