@@ -32,6 +32,18 @@ export const aclSchema = z.object({
   propagate: number.default(1),
 });
 
+/** A task that is still running has no `endtime`. */
+const taskSchema = z.object({
+  upid: z.string(),
+  node: z.string(),
+  type: z.string(),
+  user: z.string(),
+  id: z.coerce.string().nullish(),
+  starttime: number,
+  endtime: number.nullish(),
+});
+
+export type Task = z.infer<typeof taskSchema>;
 export type User = z.infer<typeof userSchema>;
 export type Acl = z.infer<typeof aclSchema>;
 
@@ -57,6 +69,10 @@ export class Cluster {
 
   acls(): Promise<Acl[]> {
     return this.#list({ command: "acl list" }, aclSchema);
+  }
+
+  tasks(): Promise<Task[]> {
+    return this.#list({ program: "pvesh", command: "get /cluster/tasks" }, taskSchema);
   }
 
   async edit(call: Call): Promise<void> {

@@ -7,6 +7,8 @@ const READ_TIMEOUT = 10 * SECOND;
 const WRITE_TIMEOUT = 25 * SECOND;
 
 export interface Call {
+  /** `pveum` unless given. */
+  readonly program?: "pvesh";
   /** Such as `user modify`. */
   readonly command: string;
   readonly args?: readonly string[];
@@ -46,7 +48,7 @@ export class Pveum implements Store {
 
   async #run(call: Call, timeout: number): Promise<string> {
     const { execa } = await import("execa");
-    const words = ["pveum", ...wordsOf(call)];
+    const words = [call.program ?? "pveum", ...wordsOf(call)];
     const [program = "", ...args] = this.#via.length > 0 ? [...this.#via, ...words.map(quoteForShell)] : words;
     const result = await execa(program, args, { input: call.input ?? "", timeout, reject: false });
     if (!result.failed) return result.stdout;

@@ -1,4 +1,5 @@
 import type { Subject } from "../../model/account.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import { HOUR, MINUTE } from "../../model/time.ts";
 import { ROOT } from "./accounts.ts";
@@ -7,6 +8,8 @@ import { keepsPassword } from "./password.ts";
 
 /** A ticket lasts two hours, and may be dated up to five minutes ahead. */
 const TICKET_WINDOW = 2 * HOUR + 5 * MINUTE;
+
+const CONSOLE_TASK = /^(vnc|spice|term)(proxy|shell)$/;
 
 export const LIVE_TICKETS: Exposure = {
   code: "tickets",
@@ -21,7 +24,7 @@ export async function review(cluster: Cluster, who: Subject, revokedAt: number):
       note: "Tickets are refused while the user is disabled. Enabling or recreating it within 2h 5m revives them.",
       revivesUntil: revokedAt + TICKET_WINDOW,
     },
-    { note: "Consoles and shells that are already open were not checked." },
+    ...(await openConsoles(cluster, who)),
   ];
   if (who.id === ROOT) {
     remarks.push({
@@ -32,6 +35,22 @@ export async function review(cluster: Cluster, who: Subject, revokedAt: number):
   }
   if (!keepsPassword(who.id)) remarks.push(otherRealm(who, (await cluster.user(who.id))?.["realm-type"]));
   return remarks;
+}
+
+/** A console is checked only when it connects, and runs as a task until it is closed. */
+async function openConsoles(cluster: Cluster, who: Subject): Promise<Remark[]> {
+  try {
+    const running = (await cluster.tasks()).filter(({ endtime }) => !endtime);
+    return running
+      .filter(({ type, user }) => CONSOLE_TASK.test(type) && user.split("!")[0] === who.id)
+      .map(({ upid, node, id, starttime }) => ({
+        code: `console/${node}-${id || "shell"}-${starttime}`,
+        summary: `The user has a console open on ${id ? `guest ${id} of ` : ""}node ${node}.`,
+        remedy: `Stop it in the task list, or run: pvesh delete '/nodes/${node}/tasks/${upid}'`,
+      }));
+  } catch (error) {
+    return [{ note: `Consoles and shells that are already open were not checked: ${messageOf(error)}` }];
+  }
 }
 
 function otherRealm({ id, deleted }: Subject, type: string | null | undefined): Exposure {

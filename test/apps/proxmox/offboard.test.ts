@@ -19,7 +19,7 @@ test("offboard ends every credential and right, and only a ticket revives with t
 
   const offboarded = await change("offboard", "alice");
   expect([offboarded.status, offboarded.json.verdict], offboarded.output).toEqual([0, "closed"]);
-  expect(targetOf(offboarded).notes.join()).toMatch(/within 2h 5m revives.*Consoles.*not checked/);
+  expect(targetOf(offboarded).notes.join()).toMatch(/within 2h 5m revives/);
   expect(stateOf("alice@pve")).toMatchObject({ enable: 0, groups: [], acls: [] });
   expect(node.permissions("alice@pve")).toEqual({});
   expect(await working(alice)).toEqual([]);
@@ -154,4 +154,23 @@ test("NoAccess stays if the groups that it narrows could not be left", async () 
   expect((await change("offboard", "alice")).status).toBe(3);
   expect(node.state().users["alice@pve"]).toMatchObject({ enable: 0 });
   expect(node.permissions("alice@pve")).not.toHaveProperty(["/vms/900"]);
+});
+
+test("her open console is an exposure until it has ended", async () => {
+  const { node, change, run } = proxmoxSite();
+  const task = (user, more) => ({
+    upid: "UPID:pve1",
+    node: "pve1",
+    type: "vncproxy",
+    id: 100,
+    starttime: 7,
+    user,
+    ...more,
+  });
+  const others = [task("malice@pve", { id: 101 }), task("alice@pve", { type: "vzdump", id: 102 })];
+  node.edit((state) => (state.tasks = [task("alice@pve"), ...others]));
+  const { exposures } = targetOf(await change("offboard", "alice@pve"));
+  expect(exposures).toMatchObject([{ summary: expect.stringContaining("guest 100 of node pve1") }]);
+  node.edit((state) => (state.tasks = [task("alice@pve", { endtime: 9 }), ...others]));
+  expect((await run("verify")).status).toBe(0);
 });

@@ -50,7 +50,7 @@ export function startProxmox(cluster = exampleCluster()) {
 function installPrograms(folder) {
   const bin = join(folder, "bin");
   mkdirSync(bin);
-  for (const name of ["pveum", "ssh"]) {
+  for (const name of ["pveum", "pvesh", "ssh"]) {
     const script = join(import.meta.dirname, `${name}.js`);
     writeFileSync(join(bin, name), `#!/bin/sh\nexec "${process.execPath}" "${script}" "${folder}" "$@"\n`, {
       mode: 0o755,
