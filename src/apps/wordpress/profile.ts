@@ -2,6 +2,7 @@ import type { Profile } from "../../kit/profile.ts";
 import { isDeadAddress } from "../../model/account.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isSame } from "../../sources/fields.ts";
+import { mapLeftBehind } from "../../sources/left-behind/map.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";
 import { deadValue, isDeadValue } from "../../sources/passwords.ts";
 import { RowTable } from "../../sources/rows/table.ts";
@@ -11,6 +12,7 @@ import { findInstall } from "./install.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { reviewers } from "./review.ts";
 import { adminIds, grantSources } from "./rights.ts";
+import { wooCommerce } from "./woocommerce.ts";
 
 export const profile: Profile<Options> = {
   keys: { database: "required", sessions: "optional" },
@@ -38,9 +40,11 @@ export const profile: Profile<Options> = {
       columns: install.siteMeta && users.has("spam") ? ["spam"] : [],
       amend: (row, { emails }) => ({ enabled: !isSame(row.spam, 1) && !emails.some(isDeadAddress) }),
     });
+    const shop = await wooCommerce(install);
     return {
       accounts,
-      sources: [...grantSources(install), ...sources, ...credentialSources(install, cache.invalidate)],
+      sources: [...grantSources(install), ...sources, ...credentialSources(install, cache.invalidate), ...shop.sources],
+      leftBehind: mapLeftBehind(site, accounts, shop.leftBehind),
       reviewers: [cache.doubts, ...cache.reviewers, ...reviewers(install)],
       survivors: cache.doubts,
       invalidate: cache.invalidate,

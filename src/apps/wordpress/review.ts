@@ -78,7 +78,9 @@ function rightsRemarks({ site, options, siteMeta }: Install, who: Subject): Rema
     });
   }
   if (who.admin) {
-    remarks.push({ note: "An administrator can add accounts and code, and read wp-config.php. Review those." });
+    remarks.push({
+      note: "An administrator can add code, promote older accounts, and read wp-config.php. Review those.",
+    });
   }
   return remarks;
 }
