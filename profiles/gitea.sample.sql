@@ -13,7 +13,10 @@ create table email_address (
   id integer primary key autoincrement, uid integer not null, email text not null unique, lower_email text not null unique,
   is_activated integer, is_primary integer not null
 );
-create table login_source (id integer primary key autoincrement, type integer, name text unique, is_active integer not null, cfg text);
+create table login_source (
+  id integer primary key autoincrement, type integer, name text unique, is_active integer not null, cfg text,
+  created_unix integer, updated_unix integer
+);
 create table external_login_user (
   external_id text not null, user_id integer not null, login_source_id integer not null, provider text, access_token text,
   primary key (external_id, login_source_id)
@@ -29,7 +32,8 @@ create table access_token (
   token_last_eight text, scope text, created_unix integer, updated_unix integer
 );
 create table oauth2_application (
-  id integer primary key autoincrement, uid integer, name text, client_id text unique, client_secret text, created_unix integer
+  id integer primary key autoincrement, uid integer, name text, client_id text unique, client_secret text, created_unix integer,
+  updated_unix integer
 );
 create table oauth2_grant (
   id integer primary key autoincrement, user_id integer, application_id integer, counter integer not null default 1,
@@ -93,7 +97,7 @@ insert into team_invite select id, 'invite-' || name, 1, 30, 4, email, created_u
 insert into version values (1, 323);
 insert into user (id, lower_name, name, email, passwd, type, created_unix, is_active, is_admin, num_members)
 values (30, 'acme', 'acme', '', '', 1, 1577836800, 1, 0, 3);
-insert into oauth2_application values (1, 0, 'Git Credential Manager', 'client', '', 1577836800);
+insert into oauth2_application values (1, 0, 'Git Credential Manager', 'e90ee53c-94e2-48ac-9358-a874fb9e0662', '', 1577836800, 1577836800);
 insert into repository values (1, 30, 'acme', 'site', 'site', 3, 1);
 insert into team values (1, 30, 'owners', 'Owners', 4, 1, 1), (3, 30, 'writers', 'writers', 2, 2, 0), (4, 30, 'guests', 'guests', 1, 0, 0);
 insert into team_repo values (1, 30, 1, 1), (3, 30, 3, 1);

@@ -1,9 +1,10 @@
+// Gitea's and Forgejo's tables of tokens, keys and provider links.
 import type { Source } from "../../model/app.ts";
 import type { Exposure } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { SourceMapping } from "../../sources/mapping.ts";
-import { deleteRows } from "../../sources/rows/edits.ts";
+import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
 import type { Tables } from "./tables.ts";
 
 const created = { field: "created_unix", as: "seconds" } as const;
@@ -14,15 +15,14 @@ const STALE_LINES = {
   note: "A deleted SSH key's line in authorized_keys opens nothing. To remove it, run: gitea admin regenerate keys",
 };
 
-/** The stored ways in besides the password and sessions. */
-export async function giteaCredentials(tables: Tables): Promise<Source[]> {
+/** The stored ways in besides the password and sessions. `lfsTokens` outlive an SSH key. */
+export async function giteaCredentials(tables: Tables, lfsTokens: () => Exposure[]): Promise<Source[]> {
   const { site } = tables;
-  const optional = async (name: string, mapping: SourceMapping & { table: string }): Promise<Source[]> =>
-    (await site.has(mapping.table)) ? [mapSource(site, name, mapping)] : [];
-  const withItsCodes = deleteRows(async (grant) => {
-    const codes = await tables.open("oauth2_authorization_code");
-    await codes.delete(codes.oneOf("grant_id", [grant.id ?? null]));
-  });
+  const optional = async (
+    name: string,
+    mapping: SourceMapping & { table: string },
+    edit?: EditMaker,
+  ): Promise<Source[]> => ((await site.has(mapping.table)) ? [mapSource(site, name, mapping, { edit })] : []);
 
   return [
     ...(await optional("passkeys", {
@@ -59,14 +59,41 @@ export async function giteaCredentials(tables: Tables): Promise<Source[]> {
       signsIn: true,
       expires: { field: "expires_unix", as: "seconds" },
     })),
-    mapSource(site, "access-tokens", {
+    mapSource(
+      site,
+      "access-tokens",
+      {
+        kind: "token",
+        table: "access_token",
+        owner: "uid",
+        label: "name",
+        started: created,
+        lastUsed: updated,
+      },
+      { edit: await withDependents(tables, "access_token_resource_repo", "token_id") },
+    ),
+    // Forgejo keeps remember-me, reset and activation tokens here.
+    ...(await optional("forgejo-tokens", {
       kind: "token",
-      table: "access_token",
+      table: "forgejo_auth_token",
       owner: "uid",
-      label: "name",
-      started: created,
-      lastUsed: updated,
-    }),
+      secret: "lookup_key",
+      signsIn: true,
+      expires: { field: "expiry", as: "seconds" },
+    })),
+    // In Forgejo, an outside issuer's JWTs act as the account.
+    ...(await optional(
+      "authorized-integrations",
+      {
+        kind: "token",
+        table: "authorized_integration",
+        owner: "user_id",
+        label: "issuer",
+        secret: ["id", "audience"],
+        started: created,
+      },
+      await withDependents(tables, "authorized_integ_resource_repo", "integ_id"),
+    )),
     mapSource(site, "oauth-codes", {
       kind: "token",
       table: "oauth2_authorization_code",
@@ -78,7 +105,7 @@ export async function giteaCredentials(tables: Tables): Promise<Source[]> {
       site,
       "oauth-grants",
       { kind: "token", table: "oauth2_grant", owner: "user_id", secret: ["id", "created_unix"], started: created },
-      { edit: withItsCodes },
+      { edit: await withDependents(tables, "oauth2_authorization_code", "grant_id") },
     ),
     mapSource(
       site,
@@ -94,7 +121,7 @@ export async function giteaCredentials(tables: Tables): Promise<Source[]> {
         started: created,
         lastUsed: updated,
       },
-      { amend: () => ({ leaves: STALE_LINES }) },
+      { amend: () => ({ leaves: [STALE_LINES, ...lfsTokens()] }) },
     ),
     // Whoever has the link can join the team, under any account.
     ...(await optional("team-invitations", {
@@ -104,6 +131,28 @@ export async function giteaCredentials(tables: Tables): Promise<Source[]> {
       started: created,
     })),
   ];
+}
+
+/** Deletes the rows of another table that refer to a credential, and then the credential. Undefined without that table. */
+async function withDependents(tables: Tables, name: string, column: string): Promise<EditMaker | undefined> {
+  if (!(await tables.site.has(name))) return undefined;
+  tables.site.know(name);
+  return (context) => {
+    const edit = deleteRows()(context);
+    return {
+      ...edit,
+      async revoke(rows) {
+        const dependents = await tables.open(name);
+        await dependents.delete(
+          dependents.oneOf(
+            column,
+            rows.map(({ id }) => id ?? null),
+          ),
+        );
+        await edit.revoke(rows);
+      },
+    };
+  };
 }
 
 export function externalLogin(source: string | undefined, provider: string | undefined): Exposure {

@@ -1,38 +1,43 @@
+// The profile for Gitea, and for Forgejo, which shares most of its tables.
+import type * as z from "zod";
 import type { Profile } from "../../kit/profile.ts";
+import { mapLeftBehind } from "../../sources/left-behind/map.ts";
+import { durationSchema } from "../../sources/mapping.ts";
 import { giteaAccounts } from "./accounts.ts";
 import { giteaCredentials } from "./credentials.ts";
+import { LEFT_BEHIND } from "./left-behind.ts";
+import { lfsTokens } from "./lfs.ts";
 import { registryTokensWhileBarred, survivingRegistryTokens } from "./packages.ts";
 import { giteaReviewers } from "./review.ts";
 import { giteaRights } from "./rights.ts";
-import { giteaSessions, type SessionOptions, sessionOptions } from "./sessions.ts";
+import { giteaSessions, sessionOptions } from "./sessions.ts";
 import { Tables } from "./tables.ts";
 
-/** Their secrets belong to runners, applications and repositories, or are of no use without the password. */
-const NOT_A_PERSONS = [
-  "action_runner",
-  "action_runner_token",
-  "action_task",
-  "oauth2_application",
-  "two_factor",
-  "webhook",
-];
+/** A job's token ends with the job, and a second factor is of no use without the password. */
+const NOT_A_PERSONS = ["action_task", "two_factor"];
+
+const options = sessionOptions.extend({
+  lfsTokenLifetime: durationSchema.optional().describe("[server] LFS_HTTP_AUTH_EXPIRY; 24h by default"),
+});
 
 const RESET_LINKS = {
   note: "A reset link that was already mailed is not stored. It lasts 3h, or until the password changes.",
 };
 
-export const profile: Profile<SessionOptions> = {
+export const profile: Profile<z.infer<typeof options>> = {
   keys: { database: "required", sessions: "optional" },
-  options: sessionOptions,
+  options,
   async open(site, settings) {
     const tables = new Tables(site);
     site.know("session", ...NOT_A_PERSONS);
     const { accounts, sources } = giteaAccounts(tables);
     const sessions = await giteaSessions(tables, settings);
+    const credentials = await giteaCredentials(tables, await lfsTokens(tables, settings.options.lfsTokenLifetime));
     return {
       accounts,
-      sources: [...sources, ...(await giteaRights(tables)), ...(await giteaCredentials(tables)), ...sessions.sources],
+      sources: [...sources, ...(await giteaRights(tables)), ...credentials, ...sessions.sources],
       reviewers: [...giteaReviewers(tables), async () => sessions.whileBarred, () => registryTokensWhileBarred(tables)],
+      leftBehind: mapLeftBehind(site, accounts, LEFT_BEHIND),
       survivors: async (kind) =>
         kind === "session" ? sessions.survivors : [RESET_LINKS, ...(await survivingRegistryTokens(tables))],
       // An OAuth grant still issues tokens.

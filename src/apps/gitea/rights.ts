@@ -1,8 +1,8 @@
+// An account's rights in Gitea: its privileges, and its ties to repositories, teams and organisations.
 import { sql } from "kysely";
 import { refined } from "../../kit/refine.ts";
 import type { Source } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
-import type { Holding } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { WhereMapping } from "../../sources/mapping.ts";
@@ -11,8 +11,7 @@ import type { RowHolding } from "../../sources/rows/scanner.ts";
 import { packRow, unpackRow } from "../../sources/rows/undo.ts";
 import type { Row, Sql } from "../../stores/sql/database.ts";
 import { PEOPLE } from "./accounts.ts";
-import { deployKeysOn, managedBy } from "./deploy-keys.ts";
-import { ADMIN_MODE, idOf, type Tables } from "./tables.ts";
+import { idOf, type Tables } from "./tables.ts";
 
 /** What a right is to. Gitea has no foreign keys, so nothing else notices when one of these has gone. */
 const TARGETS = {
@@ -32,7 +31,6 @@ interface Tie {
   readonly counter?: string;
   readonly where?: WhereMapping;
   readonly only?: Sql;
-  leaves?(row: Row): Promise<Holding["leaves"]>;
   /** The row as it may come back today, if at all. */
   current?(row: Row): Promise<Row | undefined>;
 }
@@ -60,8 +58,6 @@ export async function giteaRights(tables: Tables): Promise<Source[]> {
       table: "access",
       owner: "user_id",
       to: ["repo_id"],
-      leaves: async (row) =>
-        Number(row.mode) >= ADMIN_MODE ? deployKeysOn(tables, sql`r.id = ${idOf(row.repo_id)}`) : undefined,
       current: (row) => stillDue(tables, row),
     }),
     // Gitea too ends a watch along with the right to see the repository. Modes 1 and 3 are the ones it counts.
@@ -70,7 +66,8 @@ export async function giteaRights(tables: Tables): Promise<Source[]> {
       owner: "user_id",
       to: ["repo_id"],
       counter: "num_watches",
-      where: { mode: [1, 3] },
+      // Forgejo is dropping the column.
+      where: (await tables.open("watch")).has("mode") ? { mode: [1, 3] } : undefined,
       only: hidden,
     }),
     tie(tables, "collaborations", { table: "collaboration", owner: "user_id", to: ["repo_id"] }),
@@ -79,13 +76,12 @@ export async function giteaRights(tables: Tables): Promise<Source[]> {
       owner: "uid",
       to: ["org_id", "team_id"],
       counter: "num_members",
-      leaves: async (row) => deployKeysOn(tables, await managedBy(tables, idOf(row.team_id))),
     }),
     tie(tables, "organisations", { table: "org_user", owner: "uid", to: ["org_id"], counter: "num_members" }),
   ];
 }
 
-function tie(tables: Tables, name: string, { table, owner, to, counter, where, only, leaves, current }: Tie): Source {
+function tie(tables: Tables, name: string, { table, owner, to, counter, where, only, current }: Tie): Source {
   const column = to[1] ?? to[0];
   const target = TARGETS[column];
   const edit = deleteRows(async (row, change) => {
@@ -105,7 +101,7 @@ function tie(tables: Tables, name: string, { table, owner, to, counter, where, o
       const { row } = holding;
       const names: string[] = [];
       for (const each of to) names.push((await nameOf(tables, each, row)) ?? `${each} ${textOf(row[each])}`);
-      return { ...holding, label: names.join("/"), leaves: await leaves?.(row) };
+      return { ...holding, label: names.join("/") };
     }),
     async restore(who, undo) {
       const saved = unpackRow(undo);

@@ -30,8 +30,11 @@ export interface Sessions {
   readonly survivors: readonly Exposure[];
 }
 
-/** A session that has passed the password and waits for the second factor has only `twofaUid`. */
-const OWNERS = ["uid", "twofaUid"];
+/**
+ * A session that has passed the password and waits for the second factor has only `twofaUid`.
+ * While an administrator impersonates somebody, `uid` is that other person's.
+ */
+const OWNERS = ["uid", "twofaUid", "impersonatorData.uid"];
 
 export async function giteaSessions(
   tables: Tables,

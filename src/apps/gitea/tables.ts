@@ -4,9 +4,6 @@ import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
 import type { Sql } from "../../stores/sql/database.ts";
 
-/** The values of `access.mode`, `collaboration.mode` and `team.authorize` from which a person manages a repository. */
-export const ADMIN_MODE = 3;
-
 /** Gitea's tables, for queries that span several. */
 export class Tables {
   constructor(readonly site: Site) {}

@@ -130,17 +130,16 @@ describe("Gitea with sessions in its SQLite database", () => {
     expect(await asksForCode()).toBe(false);
   });
 
-  test("deploy keys are listed, and left working: as exposures where the person could add one", async () => {
+  test("deploy keys are left working, and named where the person could add one", async () => {
     await gitea.addPerson("keys");
     await gitea.api("PUT /repos/admin/own/collaborators/keys", { permission: "admin" });
     const [own, managed] = [await gitea.addDeployKey("keys/own"), await gitea.addDeployKey("admin/own")];
     const offboarded = await change(config, "offboard", "keys");
     expect(offboarded.status).toBe(1);
     expect(summaries(offboarded).sort()).toEqual([
-      expect.stringMatching(/admin\/own.*deploy \(write, SHA256:/),
+      expect.stringContaining('deploy key "deploy" on admin/own'),
       expect.stringContaining("keys/own"),
     ]);
-    expect(targetOf(offboarded).notes.join()).toMatch(/deploy keys of.*acme\/code/);
     expect(targetOf(offboarded).notes.join()).toMatch(/still owns.*: own\./);
     await expectAllWork([own, managed]);
 
@@ -172,10 +171,11 @@ describe("Gitea with sessions in its SQLite database", () => {
     await gitea.addPerson("boss");
     await gitea.api("POST /admin/users/boss/orgs", { username: "solo" });
     const offboarded = await change(config, "offboard", "boss");
-    expect(targetOf(offboarded).notes.join()).toContain("have no owner: solo.");
+    expect([offboarded.status, summaries(offboarded)]).toEqual([1, [expect.stringContaining('organisation "solo"')]]);
     const [owners] = Object.values(await gitea.api("GET /orgs/solo/teams")) as unknown as { id: number }[];
     expect(await gitea.api(`GET /teams/${owners?.id}/members`)).toEqual([]);
     await gitea.api(`PUT /teams/${owners?.id}/members/admin`);
+    expect((await run(config, "verify", "boss")).status).toBe(0);
     expect(await gitea.inconsistencies()).toEqual([]);
   });
 
@@ -230,9 +230,9 @@ describe("Gitea with sessions in its SQLite database", () => {
     const offboarded = await change(config, "offboard", "sso");
     expect(offboarded.json.verdict).toBe("open");
     expect(summaries(offboarded).sort()).toEqual([
+      expect.stringContaining('invitation for "elsewhere@example.test" on acme'),
       expect.stringContaining("through Head office (LDAP)"),
       expect.stringContaining("through Keycloak"),
-      expect.stringContaining("still open: elsewhere@example.test"),
     ]);
     const left = "select user_id from external_login_user union all select user_id from webauthn_credential";
     expect(await query(left)).toEqual([{ user_id: other }, { user_id: other }]);
