@@ -25,7 +25,6 @@ beforeAll(async () => {
   });
   malice = [await ways.session(gitea.url, "malice"), await ways.apiToken(gitea.url, "malice")];
   config = await initConfig([gitea.folder, "--name", "git", "--option", "lfsTokenLifetime=2h"]);
-  await query("update deploy_key set created_unix = created_unix - 3600");
 });
 afterEach(() => expectAllWork(malice));
 afterAll(() => gitea?.stop());

@@ -64,6 +64,8 @@ export async function startGitea(options: GiteaOptions = {}): Promise<LiveGitea>
     return { id, name: "deploy key", secrets: [], works: () => ways.opensOverSsh(server, key_id, repository) };
   }
   await addDeployKey("acme/code");
+  // It is older than anybody whom a test adds, even within the same second.
+  await db.query("update deploy_key set created_unix = created_unix - 3600");
 
   return {
     folder: server.folder,
