@@ -1,25 +1,14 @@
-import { inflate, inflateSmall } from "./inflate.ts";
+import { inflate } from "./inflate.ts";
 import { parseJson } from "./json.ts";
 import { isPickle, unpickle } from "./pickle.ts";
 import { DecodeError, isMap, type Value } from "./value.ts";
 
-const compressed = Buffer.alloc(16 * 1024);
-
 /** `payload:timestamp:signature`. The signature is not checked: that needs the app's secret, and the owner does not. */
 export function decodeDjango(text: string): Value {
   if (text === "") return {};
-  const json = smallCompressedJson(text);
-  const session = json === undefined ? deserialize(payloadOf(text)) : parseJson(json);
+  const session = deserialize(payloadOf(text));
   if (!isMap(session)) throw new DecodeError("not a Django session: the payload is not a map");
   return session;
-}
-
-/** Nearly every signed-in session is of this kind, and a site may have millions. It is read without a new Buffer. */
-function smallCompressedJson(text: string): string | undefined {
-  const end = text.indexOf(":");
-  if (!text.startsWith(".") || end < 0 || end > compressed.length || !text.includes(":", end + 1)) return undefined;
-  const json = inflateSmall(compressed, compressed.write(text.slice(1, end), "base64url"));
-  return json?.startsWith("{") ? json : undefined;
 }
 
 /** SESSION_SERIALIZER could be pickle until Django 5. */

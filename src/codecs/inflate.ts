@@ -1,54 +1,35 @@
-import { constants, createInflate, inflateSync } from "node:zlib";
+// Undoes zlib compression, within the limit on an entry's size.
+import { constants, inflateSync } from "node:zlib";
+import { Inflate } from "minizlib";
 import { checkInflatedSize, DecodeError, limits } from "./value.ts";
 
-/** What a zlib stream keeps inside. Node offers no public way to use one inflater for many inputs synchronously. */
-interface Internals {
-  _handle?: {
-    onerror(): void;
-    reset(): void;
-    writeSync?(flush: number, input: Buffer, at: 0, length: number, output: Buffer, to: 0, room: number): void;
-  };
-  /** Its first number is the room left in the output. */
-  _writeState?: Uint32Array;
-}
+/** Deflate expands at most 1,032 times, so an input of this size cannot pass the limit. */
+const SMALL = Math.floor(limits.inflatedBytes / 1032);
+/** A failed inflater holds on to its chunk until the event loop turns, and a page may be full of damaged entries. */
+const OPTIONS = { flush: constants.Z_FINISH, chunkSize: 512 };
 
-const output = Buffer.alloc(64 * 1024);
-let shared: Internals | undefined;
-let failed = false;
+let shared: Inflate | undefined;
 
 export function inflate(compressed: Buffer): Buffer {
-  // After a failure Node holds on to the chunk until the event loop turns, and a page may be full of damaged entries.
-  const chunkSize = Math.min(constants.Z_DEFAULT_CHUNK, constants.Z_MIN_CHUNK + 4 * compressed.length);
+  const inflated = compressed.length <= SMALL ? inflateSmall(compressed) : inflateLarge(compressed);
+  if (!inflated) throw new DecodeError("the compressed data is damaged or cut short");
+  return inflated;
+}
+
+/** Making an inflater costs more than inflating a session, so one is reused until it meets damaged data. */
+function inflateSmall(compressed: Buffer): Buffer | null {
+  const inflater = shared ?? new Inflate(OPTIONS).on("error", () => undefined);
+  inflater.reset();
+  inflater.write(compressed);
+  shared = inflater.sawError ? undefined : inflater;
+  return inflater.sawError ? null : (inflater.read() ?? Buffer.alloc(0));
+}
+
+function inflateLarge(compressed: Buffer): Buffer | null {
   try {
-    return inflateSync(compressed, { chunkSize, maxOutputLength: limits.inflatedBytes });
+    return inflateSync(compressed, { maxOutputLength: limits.inflatedBytes });
   } catch (error) {
     if (error instanceof RangeError) checkInflatedSize(Infinity);
-    throw new DecodeError("the compressed data is damaged or cut short");
+    return null;
   }
-}
-
-/**
- * Inflates the first `length` bytes to UTF-8 text. Making an inflater costs more than inflating a session, so this
- * reuses one. Undefined if the data is damaged or large, or Node's internals have changed: `inflate` then decides.
- */
-export function inflateSmall(compressed: Buffer, length: number): string | undefined {
-  shared ??= sharedInflater();
-  const { _handle: handle, _writeState: state } = shared;
-  if (!handle?.writeSync || !state) return undefined;
-  failed = false;
-  handle.reset();
-  handle.writeSync(constants.Z_FINISH, compressed, 0, length, output, 0, output.length);
-  const room = state[0];
-  return failed || !room ? undefined : output.toString("utf8", 0, output.length - room);
-}
-
-function sharedInflater(): Internals {
-  const stream = createInflate() as Internals;
-  // The stream's own handler would close the inflater.
-  if (stream._handle) {
-    stream._handle.onerror = () => {
-      failed = true;
-    };
-  }
-  return stream;
 }

@@ -1,7 +1,7 @@
 import { deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decoder, formats } from "../../src/codecs/formats.ts";
-import { inflateSmall } from "../../src/codecs/inflate.ts";
+import { inflate } from "../../src/codecs/inflate.ts";
 import { DecodeError, limits } from "../../src/codecs/value.ts";
 import { django } from "./values.ts";
 
@@ -87,8 +87,11 @@ test("damaged compressed entries hold on to little memory while a page of them i
   expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(4096 * 1024);
 });
 
-test("the reused inflater works on this Node, after a damaged input too", () => {
+test("the reused inflater keeps inputs apart, after a damaged or a long one too", () => {
   const whole = deflateSync("a session");
-  const results = [whole.length, whole.length - 3, whole.length].map((length) => inflateSmall(whole, length));
-  expect(results).toEqual(["a session", undefined, "a session"]);
+  const long = Array.from({ length: 5000 }, (_, n) => n % 97).join("a long session");
+  expect(String(inflate(whole))).toBe("a session");
+  expect(() => inflate(whole.subarray(0, -3))).toThrow(DecodeError);
+  const inputs = [whole, deflateSync(long), whole, deflateSync(long)];
+  expect(inputs.map(inflate).map(String)).toEqual(["a session", long, "a session", long]);
 });
