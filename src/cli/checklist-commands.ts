@@ -26,6 +26,7 @@ export async function checkCommand(
   return {
     changes: takes("dryRun") && (own.fix === true || !takes("fix")),
     handedDown: [
+      ...(flags.debug ? ["--debug"] : []),
       ...(yes && lacks("yes") ? ["--yes"] : []),
       ...values.flatMap(([key, value]) => (value !== undefined && lacks(key) ? `--${key}=${value}` : [])),
       ...(own.app ? [] : app.map((name) => `--app=${name}`)),

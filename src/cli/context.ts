@@ -2,7 +2,9 @@ import { hostname, userInfo } from "node:os";
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";
 import { type Config, configPath, journalOf, loadConfig } from "../config/config.ts";
 import { type OpenJournal, openJournal } from "../journal/open.ts";
+import { debug, debugTo } from "../model/debug.ts";
 import type { Job } from "../model/job.ts";
+import { plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -18,7 +20,9 @@ export class Context {
     readonly terminal: Terminal,
     /** Aborted by Ctrl-C or SIGTERM. */
     readonly signal: AbortSignal,
-  ) {}
+  ) {
+    debugTo(flags.debug ? (line) => terminal.show(plainLines(line)) : undefined);
+  }
 
   get config(): Config {
     this.#config ??= loadConfig(configPath(this.flags.config));
@@ -42,7 +46,10 @@ export class Context {
       by: { operator: operator(), host: hostname(), reason, ticket },
       signal: this.signal,
       now: this.now,
-      progress: (app, doing) => this.terminal.progress(app, doing),
+      progress: (app, doing) => {
+        debug(`${app}: ${doing}`);
+        this.terminal.progress(app, doing);
+      },
     };
   }
 

@@ -10,6 +10,7 @@ export interface GlobalFlags {
   readonly app?: readonly string[];
   readonly json?: boolean;
   readonly quiet?: boolean;
+  readonly debug?: boolean;
 }
 
 export interface ChangeFlags {

@@ -1,3 +1,5 @@
+import { debugStack } from "./debug.ts";
+
 /** Bad usage, bad config or a guard that said no. Nothing has changed; the exit status is 2. */
 export class Refusal extends Error {}
 
@@ -19,7 +21,9 @@ export class StoreError extends Error {
   }
 }
 
+/** An error becomes one line of a result here, so this is where --debug shows its stack. */
 export function messageOf(error: unknown): string {
+  debugStack(error);
   return error instanceof Error ? error.message : String(error);
 }
 

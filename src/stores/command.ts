@@ -1,4 +1,5 @@
 import type { Result } from "execa";
+import { timed } from "../model/debug.ts";
 import { StoreError } from "../model/errors.ts";
 import { formatDuration, MINUTE } from "../model/time.ts";
 
@@ -11,7 +12,11 @@ export async function runCommand(
 ): Promise<void> {
   const { execa } = await import("execa");
   // Detached, so that Ctrl-C here does not reach the app. No pipes: a daemon would inherit them and keep us waiting.
-  const result = await execa(program, args, { cwd, stdio: "ignore", detached: true, timeout: TIMEOUT, reject: false });
+  const result = await timed(
+    program,
+    () => "run",
+    () => execa(program, args, { cwd, stdio: "ignore", detached: true, timeout: TIMEOUT, reject: false }),
+  );
   if (result.failed) {
     throw new StoreError(`the command "${[program, ...args].join(" ")}" failed: ${endingOf(result, TIMEOUT)}`);
   }

@@ -1,3 +1,4 @@
+import { timed } from "../../model/debug.ts";
 import { chunks } from "../../model/lists.ts";
 import { Patience, within } from "../patience.ts";
 import { connectRedis, type Deployment, explainRedis } from "./connection.ts";
@@ -19,26 +20,35 @@ export function openKeyspace(url: string, folder: string): Keyspace {
   const patience = new Patience(target.name, { statement: target.timeout });
   let opening: Promise<Deployment> | undefined;
 
-  async function use<T>(work: (deployment: Deployment) => Promise<T>): Promise<T> {
+  async function use<T>(what: string, work: (deployment: Deployment) => Promise<T>): Promise<T> {
     const timeouts = patience.timeouts();
     opening ??= connectRedis(target, timeouts, () => {
       opening = undefined;
     });
     try {
       const deployment = await opening;
-      return await within(timeouts.statement, work(deployment), deployment.close);
+      return await timed(
+        target.name,
+        () => what,
+        () => within(timeouts.statement, work(deployment), deployment.close),
+      );
     } catch (error) {
       throw patience.failed(error, explainRedis);
     }
   }
 
   async function inBatches<T>(
+    what: string,
     keys: readonly string[],
     each: (on: Deployment, key: string) => Promise<T>,
   ): Promise<T[]> {
     const results: T[] = [];
     for (const batch of chunks(keys, BATCH)) {
-      results.push(...(await use((deployment) => Promise.all(batch.map((key) => each(deployment, key))))));
+      results.push(
+        ...(await use(`${what} of ${batch.length} keys`, (deployment) =>
+          Promise.all(batch.map((key) => each(deployment, key))),
+        )),
+      );
     }
     return results;
   }
@@ -50,10 +60,10 @@ export function openKeyspace(url: string, folder: string): Keyspace {
     async *scan(prefix) {
       const pattern = `${prefix.replace(/[\\*?[\]]/g, "\\$&")}*`;
       // A cursor means something only to the server that gave it, so a scan keeps to its connections.
-      for (const primary of await use(async ({ primaries }) => primaries)) {
+      for (const primary of await use("connect", async ({ primaries }) => primaries)) {
         let cursor = "0";
         do {
-          const [next, keys] = await use(() => primary.scan(cursor, "MATCH", pattern, "COUNT", BATCH));
+          const [next, keys] = await use("scan", () => primary.scan(cursor, "MATCH", pattern, "COUNT", BATCH));
           if (keys.length > 0) yield keys;
           cursor = next;
         } while (cursor !== "0");
@@ -61,23 +71,23 @@ export function openKeyspace(url: string, folder: string): Keyspace {
     },
 
     // One key for each command, because a Cluster refuses a command whose keys are in different slots.
-    read: async (keys) => (await inBatches(keys, readEntry)).filter((entry) => entry !== undefined),
-    delete: async (keys) => (await inBatches(keys, ({ client }, key) => client.del(key))).filter(Boolean).length,
+    read: async (keys) => (await inBatches("get", keys, readEntry)).filter((entry) => entry !== undefined),
+    delete: async (keys) => (await inBatches("del", keys, ({ client }, key) => client.del(key))).filter(Boolean).length,
 
     async deleteUnchanged(digests) {
       const each = ({ client }: Deployment, key: string) =>
         client.eval(DELETE_UNCHANGED, 1, key, digests.get(key) ?? "");
-      return (await inBatches([...digests.keys()], each)).filter(Boolean).length;
+      return (await inBatches("eval", [...digests.keys()], each)).filter(Boolean).length;
     },
 
     async set(key, value, { ttl } = {}) {
-      await use(({ client }) =>
+      await use("set", ({ client }) =>
         ttl === undefined ? client.set(key, value) : client.set(key, value, "PX", Math.ceil(ttl)),
       );
     },
 
     onPrimaries: (command, ...args) =>
-      use(({ primaries }) => Promise.all(primaries.map((primary) => primary.call(command, ...args)))),
+      use(command, ({ primaries }) => Promise.all(primaries.map((primary) => primary.call(command, ...args)))),
 
     async readTime() {
       const times = (await keyspace.onPrimaries("time")) as [seconds: string, microseconds: string][];

@@ -1,10 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
+import { timed } from "../../model/debug.ts";
 import { codeOf, type StoreError } from "../../model/errors.ts";
 import { Patience, type Timeouts } from "../patience.ts";
 import { Queue } from "../queue.ts";
 import type { Sql } from "./database.ts";
+import { withoutValues } from "./describe.ts";
 import { type Ask, type Connection, type Dialect, NO_RESULT, type Result, toRows } from "./dialect.ts";
 
 /** One flow's sole use of the connection: a statement, or a whole transaction. */
@@ -78,7 +80,11 @@ export class Link {
       // The server may have rolled back already, and would then commit each later statement by itself.
       if (turn.failure) throw turn.failure;
       try {
-        return await turn.connection.run(statement);
+        return await timed(
+          this.#dialect.name,
+          () => withoutValues(statement),
+          () => turn.connection.run(statement),
+        );
       } catch (error) {
         if (unless !== undefined && codeOf(error) === unless) return NO_RESULT;
         turn.failure = this.#patience.failed(error, this.#dialect.explain);
@@ -97,7 +103,12 @@ export class Link {
     if (this.#open?.connection.alive && isDeepStrictEqual(this.#open.timeouts, timeouts)) return this.#open.connection;
     await this.#disconnect();
     try {
-      this.#open = { connection: await this.#dialect.connect(timeouts), timeouts };
+      const connection = await timed(
+        this.#dialect.name,
+        () => "connect",
+        () => this.#dialect.connect(timeouts),
+      );
+      this.#open = { connection, timeouts };
       return this.#open.connection;
     } catch (error) {
       throw this.#patience.failed(error, this.#dialect.explain);
