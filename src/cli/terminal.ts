@@ -1,3 +1,4 @@
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { Cancelled, Refusal } from "../model/errors.ts";
 import { plain, plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
@@ -42,7 +43,9 @@ export class Terminal {
   ): Promise<T> {
     this.clearProgress();
     try {
-      return await question(await import("@inquirer/prompts"), { output: process.stderr });
+      const prompts = await import("@inquirer/prompts");
+      await dropTypedAhead();
+      return await question(prompts, { output: process.stderr });
     } catch (error) {
       throw error instanceof Error && error.name === "ExitPromptError" ? new Cancelled() : error;
     }
@@ -63,4 +66,20 @@ export class Terminal {
       throw new Refusal("there is no terminal to confirm on. Add --yes, or --dry-run to see the plan");
     return true;
   }
+}
+
+/** Keys that were pressed before a question appeared are no answer to it. Ctrl-C still counts. */
+async function dropTypedAhead(): Promise<void> {
+  const { stdin } = process;
+  let typed = "";
+  const drop = (keys: Buffer | string): void => {
+    typed += keys;
+  };
+  // The terminal hands over an unfinished line only in raw mode.
+  stdin.setRawMode(true).on("data", drop).resume();
+  await sleep(20);
+  // A busy machine may run the timer first, so the input is polled once more.
+  await setImmediate();
+  stdin.off("data", drop).pause().setRawMode(false);
+  if (typed.includes("\x03")) throw new Cancelled();
 }

@@ -31,6 +31,10 @@ export const configSchema = z.strictObject({
   journalRetention: durationSchema.optional().describe("`purge` drops audit log entries older than this"),
   ntp: ntpSchema.optional(),
   protect,
+  accepted: z
+    .record(z.string().regex(/^[^/]+\/./, "expected an id as printed, such as shop/unmapped/api_keys"), nameSchema)
+    .optional()
+    .describe("Ids that are accepted for everybody and for good, each with its reason"),
   policy: policySchema.optional(),
   apps: z.record(label, z.unknown()).refine((apps) => Object.keys(apps).length > 0, "expected at least one app"),
 });

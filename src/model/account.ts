@@ -15,6 +15,8 @@ export interface Account extends Identity {
   /** False when the app itself would refuse a new login. */
   readonly enabled: boolean;
   readonly admin: boolean;
+  /** Why no edit may be made to it, such as an id that also names another tenant's row. */
+  readonly doubt?: string;
 }
 
 /** What a scan needs to know of an account. */
@@ -30,6 +32,8 @@ export interface Subject extends Account, Sought {
 }
 
 export interface Accounts {
+  /** Set where the accounts have only login names, or only addresses, to be found by. */
+  readonly searchesBy?: "name" | "address";
   /**
    * Every account with one of these login names or addresses. More may be returned: the caller compares again.
    * The exact search is the one that can use an index.
@@ -61,6 +65,17 @@ export function fold(name: string): string {
 
 export function answersTo(account: Identity, name: string): boolean {
   return allNames(account).some((own) => fold(own) === fold(name));
+}
+
+/** Proxmox's alice@pve is a login name. */
+export function isAddress(name: string): boolean {
+  return /@[^@]+\.[^@]+$/.test(name);
+}
+
+/** With its addresses, for telling namesakes apart. */
+export function describeFully(account: Identity): string {
+  const name = nameOf(account);
+  return `${name} (${[`id ${account.id}`, ...account.emails.filter((email) => email !== name)].join(", ")})`;
 }
 
 export function identityOf({ id, names, emails, createdAt }: Identity): Identity {

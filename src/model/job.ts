@@ -13,6 +13,8 @@ export interface Job {
   readonly signal: AbortSignal;
   /** From `--since`: how far back to look for administrators whom a closed one could have made. */
   readonly lookBackTo?: number;
+  /** From the config: the reason for each id that is accepted for good. */
+  readonly accepted?: Readonly<Record<string, string>>;
   now(): number;
   /** Says what an app is busy with. */
   progress(app: string, doing: string): void;

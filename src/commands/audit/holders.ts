@@ -1,5 +1,6 @@
+import { Directory } from "../../access/who/directory.ts";
 import { accountsOf, isClosed, withoutTakenNames } from "../../access/who/ledger.ts";
-import { type Account, fold, Subjects } from "../../model/account.ts";
+import { type Account, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Holding, Owner } from "../../model/holding.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
@@ -42,13 +43,17 @@ export class Holders {
 
   /** Looks up the names and addresses in a batch, and gives the function that tells each holding's holders. */
   async of(batch: readonly Holding[]): Promise<(holding: Holding) => Holder[]> {
-    const named = await this.#find(batch.flatMap(({ owners }) => owners.filter(({ by }) => by !== "id")));
+    const names = batch.flatMap(({ owners }) => owners.flatMap(({ by, value }) => (by === "id" ? [] : value)));
+    const directory = await Directory.load(this.app, [], unique(names), []);
     const withId = (value: string): Holder => ({ by: "id", value, standing: this.#standings.get(value) });
     const holdersOf = (owner: Owner): Holder[] => {
       // Many apps file a guest's session under 0.
       if (owner.by === "id")
         return owner.value === "0" && this.#standings.get("0") === "deleted" ? [] : [withId(owner.value)];
-      const accounts = [...(named?.owning([owner]) ?? []), ...(this.#closed?.owning([owner]) ?? [])];
+      const accounts = [
+        ...directory.named(owner.value).map(({ subject }) => subject),
+        ...(this.#closed?.owning([owner]) ?? []),
+      ];
       return accounts.length > 0 ? accounts.map(({ id }) => withId(id)) : [{ ...owner, standing: "deleted" }];
     };
     return ({ owners }) =>
@@ -57,14 +62,5 @@ export class Holders {
         .filter(
           ({ by, value }, index, all) => all.findIndex((each) => each.by === by && each.value === value) === index,
         );
-  }
-
-  async #find(owners: readonly Owner[]): Promise<Subjects<Account> | undefined> {
-    if (owners.length === 0) return undefined;
-    const { accounts } = this.app;
-    const exact = await accounts.find(unique(owners.map(({ value }) => value)), { ignoreCase: false });
-    const found = Subjects.of(exact);
-    const rest = owners.flatMap((owner) => (owner.by === "email" && !found?.owns([owner]) ? fold(owner.value) : []));
-    return rest.length > 0 ? Subjects.of([...exact, ...(await accounts.find(rest, { ignoreCase: true }))]) : found;
   }
 }

@@ -65,6 +65,7 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
   }
 
   return {
+    searchesBy: emails.length === 0 ? "name" : names.length === 0 ? "address" : undefined,
     withIds,
     find: (wanted, options) =>
       list((table) => anyOf([...names, ...emails].map((name) => table.oneOf(name, wanted, options)))),
