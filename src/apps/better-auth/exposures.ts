@@ -1,3 +1,4 @@
+// The ways into a Better Auth app that no edit ends: cached cookies, JWTs, and storage that the config does not name.
 import type { Subject } from "../../model/account.ts";
 import type { Revocable } from "../../model/app.ts";
 import type { Exposure, Holding, Remark } from "../../model/holding.ts";
@@ -6,6 +7,19 @@ import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";
 import type { Setup } from "./schema.ts";
 import { prefixesInUse, type Storage } from "./storage.ts";
+
+const JWT_PLUGIN = {
+  code: "jwt",
+  name: "the jwt plugin",
+  option: "jwtLifetime",
+  setting: "the plugin's expirationTime, which is 15m unless the app sets it",
+} as const;
+const OAUTH_PROVIDER = {
+  code: "oauth-jwt",
+  name: "the OAuth provider",
+  option: "oauthTokenLifetime",
+  setting: "the longer of its accessTokenExpiresIn and idTokenExpiresIn, which are 1h and 10h unless the app sets them",
+} as const;
 
 export function sessionLifetime({ options }: Setup): number {
   return parseDuration(options.sessionLifetime ?? "") ?? 7 * DAY;
@@ -19,8 +33,9 @@ export function cachedCopy(setup: Setup, { expiresAt }: Holding): Exposure | und
   return setup.options.cookieCache && expiresAt !== undefined ? cookieCache(setup, expiresAt) : undefined;
 }
 
-function cookieCache({ options, models }: Setup, until: number): Exposure {
-  const jwts = (models.jwks && parseDuration(options.jwtLifetime ?? "")) ?? 0;
+function cookieCache(setup: Setup, until: number): Exposure {
+  const { options, models } = setup;
+  const jwts = Math.max(0, ...issuers(setup).map(({ option }) => parseDuration(options[option] ?? "") ?? 0));
   return {
     code: "cookie-cache",
     summary: `The cookie cache keeps a signed copy of each session in the browser. Its holder can renew it, past maxAge, until the session would have expired${models.jwks ? ", and get JWTs with it" : ""}.`,
@@ -64,18 +79,27 @@ function cachedSessions(setup: Setup, revokedAt: number): Exposure[] {
   ];
 }
 
-/** The plugin makes its first key when it signs its first token. */
+/** The plugin makes its first key when it signs its first token. The OAuth provider signs with the same keys. */
 async function jwts(setup: Setup, revokedAt: number): Promise<Exposure[]> {
   const { site, models, options } = setup;
   if (!models.jwks || !(await (await RowTable.open(site.database, models.jwks.table)).exists(allOf([])))) return [];
-  const summary = "A JWT from the jwt plugin works until it expires.";
-  const lifetime = parseDuration(options.jwtLifetime ?? "");
-  if (lifetime === undefined) {
-    const remedy = `Set ${keyOf(setup, "jwtLifetime")} to the plugin's expirationTime, which is 15m unless the app sets it.`;
-    return [{ code: "jwt-undeclared", appWide: true, summary: `${summary} The database does not show when.`, remedy }];
-  }
-  const remedy = `Wait, or empty the table ${models.jwks.table}. That ends everybody's JWTs, except where a verifier keeps a copy of the keys.`;
-  return [{ code: "jwt", summary, remedy, endsAt: revokedAt + lifetime }];
+  const wait = `Wait, or empty the table ${models.jwks.table}. That ends everybody's JWTs, except where a verifier keeps a copy of the keys.`;
+  return issuers(setup).map(({ code, name, option, setting }) => {
+    const summary = `A JWT from ${name} works until it expires.`;
+    const lifetime = parseDuration(options[option] ?? "");
+    if (lifetime !== undefined) return { code, summary, remedy: wait, endsAt: revokedAt + lifetime };
+    return {
+      code: `${code}-undeclared`,
+      appWide: true,
+      summary: `${summary} The database does not show when.`,
+      remedy: `Set ${keyOf(setup, option)} to ${setting}.`,
+    };
+  });
+}
+
+function issuers({ models }: Setup): (typeof JWT_PLUGIN | typeof OAUTH_PROVIDER)[] {
+  if (!models.jwks) return [];
+  return models.oauthAccessToken ? [JWT_PLUGIN, OAUTH_PROVIDER] : [JWT_PLUGIN];
 }
 
 /** The app looks in its secondary storage first, so a deleted row proves nothing while there may be one. */

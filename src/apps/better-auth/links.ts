@@ -1,3 +1,4 @@
+// Better Auth's links and one-time codes, each of which names its owner in a way of its own.
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
 import { parseJson } from "../../codecs/json.ts";
@@ -24,6 +25,9 @@ const CODES: Readonly<Record<string, Owner["by"]>> = {
   "phone-number-otp-": "name",
   "phone-number-reset-": "name",
 };
+/** Up to 1.7.1, a phone's codes are filed under its number, with one of these after it. */
+const PHONE_ENDINGS = ["", "-request-password-reset"];
+const PHONE_CODE = new RegExp(`^(\\+?[\\d ().-]{5,20})(?:${PHONE_ENDINGS.join("|")})$`);
 const CHANGE_EMAIL = /^change-email-otp-([^:]+):/;
 /** Their value is a count, a code, a nonce or a session's token. A count must not be taken for a serial id. */
 const OWNERLESS = /^(2fa-attempts-|2fa-otp-|siwe:|one-time-token:)/;
@@ -75,16 +79,14 @@ function forEachQuery(build: (query: Query) => Source): Source {
 /** The identifiers that these people's codes would have, in plain and under `storeIdentifier: "hashed"`. */
 function codesOf(subjects: Subjects): Map<string, Owner> {
   const codes = new Map<string, Owner>();
+  const add = (identifier: string, owner: Owner): void => {
+    codes.set(identifier, owner).set(createHash("sha256").update(identifier).digest("base64url"), owner);
+  };
   for (const [start, by] of Object.entries(CODES)) {
-    for (const value of subjects.values(by)) {
-      codes.set(start + value, { by, value });
-      codes.set(
-        createHash("sha256")
-          .update(start + value)
-          .digest("base64url"),
-        { by, value },
-      );
-    }
+    for (const value of subjects.values(by)) add(start + value, { by, value });
+  }
+  for (const value of subjects.values("name").filter((name) => PHONE_CODE.test(name))) {
+    for (const ending of PHONE_ENDINGS) add(value + ending, { by: "name", value });
   }
   return codes;
 }
@@ -112,10 +114,12 @@ function ownersOf(identifier: string, value: string): Owner[] {
   }
   const id = CHANGE_EMAIL.exec(identifier)?.[1];
   if (id) return [{ by: "id", value: id }];
+  const number = PHONE_CODE.exec(identifier)?.[1];
+  if (number) return [{ by: "name", value: number }];
   if (value.startsWith("{")) {
-    // A magic link has only the address. A provider that is being linked has the user's id.
+    // A magic link has only the address. An authorization code, and a provider that is being linked, have the user's id.
     const at = (...path: string[]): string | undefined => textOf(leniently(() => valueAt(parseJson(value), path)));
-    const [email, userId] = [at("email"), at("link", "userId")];
+    const [email, userId] = [at("email"), at("userId") ?? at("link", "userId")];
     if (userId) return [{ by: "id", value: userId }];
     return email ? [{ by: "email", value: email }] : [];
   }

@@ -1,7 +1,8 @@
+// The organization plugin's memberships, teams and invitations.
 import type { Model } from "../../kit/naming/models.ts";
 import { refined } from "../../kit/refine.ts";
-import type { Query, Source } from "../../model/app.ts";
-import type { Remark } from "../../model/holding.ts";
+import type { Source } from "../../model/app.ts";
+import type { Exposure } from "../../model/holding.ts";
 import { textOf } from "../../sources/fields.ts";
 import { mapSource } from "../../sources/map.ts";
 import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
@@ -11,7 +12,6 @@ import { unpackRow } from "../../sources/rows/undo.ts";
 import type { Row } from "../../stores/sql/database.ts";
 import { countOrganizationKeys } from "./api-keys.ts";
 import type { Setup } from "./schema.ts";
-import { rolesIn } from "./users.ts";
 
 export async function organizations(setup: Setup): Promise<Source[]> {
   const { teamMember, member, invitation } = setup.models;
@@ -54,35 +54,19 @@ function memberships(setup: Setup, member: Model): Source {
       const id = textOf(row[organizationId]) ?? "";
       const name = await nameIn(setup, setup.models.organization, id);
       const role = row[member.column("role")];
-      const ownerless = rolesIn(role).includes("owner") && !(await hasOtherOwner(setup, member, id, query));
-      const leaves = leftBehind(id, name, ownerless, await countOrganizationKeys(setup, id));
+      const leaves = sharedKeys(id, name, await countOrganizationKeys(setup, id));
       return { ...holding, label: `${textOf(role)} of ${name}`, leaves };
     },
   );
 }
 
-function leftBehind(id: string, name: string, ownerless: boolean, keys: number): Remark | undefined {
-  const note = ownerless ? `Without this account, the organization ${name} has no owner. Appoint another.` : "";
-  if (keys === 0) return ownerless ? { note } : undefined;
+function sharedKeys(id: string, name: string, keys: number): Exposure | undefined {
+  if (keys === 0) return undefined;
   return {
     code: `organization-keys-${id}`,
-    summary:
-      `The organization ${name} has API keys of its own (${keys}), which a member may have copied. ${note}`.trim(),
+    summary: `The organization ${name} has API keys of its own (${keys}), which a member may have copied.`,
     remedy: "Replace those that the person could see, then accept this.",
   };
-}
-
-async function hasOtherOwner(
-  { site }: Setup,
-  member: Model,
-  id: string,
-  leaving: Exclude<Query, "everyone">,
-): Promise<boolean> {
-  const table = await RowTable.open(site.database, member.table);
-  const [userId, role] = [member.column("userId"), member.column("role")];
-  const rows = await table.select([userId, role], table.oneOf(member.column("organizationId"), [id]));
-  const owners = rows.filter((row) => rolesIn(row[role]).includes("owner"));
-  return owners.some((row) => !leaving.owns([{ by: "id", value: textOf(row[userId]) ?? "" }]));
 }
 
 async function nameIn({ site }: Setup, model: Model | undefined, id: Row[string] | undefined): Promise<string> {

@@ -1,3 +1,4 @@
+// The Better Auth profile: finds the app's models, and builds the sources of each plugin.
 import { findModels, required } from "../../kit/naming/models.ts";
 import type { Profile } from "../../kit/profile.ts";
 import type { Source } from "../../model/app.ts";
@@ -6,6 +7,7 @@ import { mapSource } from "../../sources/map.ts";
 import { isRedisUrl } from "../../stores/redis/open.ts";
 import { apiKeys } from "./api-keys.ts";
 import { aboutNewLogins, outliving } from "./exposures.ts";
+import { leftBehind } from "./left-behind.ts";
 import { links } from "./links.ts";
 import { organizations } from "./organizations.ts";
 import { type Options, optionsSchema, type Setup, SHAPES } from "./schema.ts";
@@ -42,19 +44,21 @@ export const profile: Profile<Options> = {
     site.know(...[found.twoFactor, found.jwks].flatMap((model) => model?.table ?? []));
 
     const { accounts, sources } = await users(setup);
+    const keys = await apiKeys(setup);
     const survivors = outliving(setup);
     return {
       accounts,
       sources: [
         ...sources,
         ...(await organizations(setup)),
-        ...(await apiKeys(setup)),
+        ...keys,
         ...(await links(setup)),
         ...(await plainSources(setup)),
         ...(await sessions(setup)),
       ],
       reviewers: [(_who, revokedAt) => survivors(undefined, revokedAt), (who) => aboutNewLogins(setup, who)],
       survivors,
+      leftBehind: leftBehind(setup, accounts, keys),
       newPassword: 'Through the app\'s "forgot password", or from an administrator (/admin/set-user-password).',
     };
   },

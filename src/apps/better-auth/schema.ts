@@ -21,6 +21,10 @@ export const SHAPES = {
   walletAddress: ["userId", "address"],
   oauthAccessToken: ["userId", "clientId"],
   oauthRefreshToken: ["userId", "clientId"],
+  oauthClient: ["userId", "clientId", "clientSecret"],
+  /** The clients of the OIDC and MCP plugins, before 1.7. */
+  oauthApplication: ["userId", "clientId", "clientSecret"],
+  ssoProvider: ["userId", "providerId", "issuer"],
   oauthConsent: ["userId", "clientId"],
 } as const;
 
@@ -28,6 +32,8 @@ export const optionsSchema = z.strictObject({
   cookieCache: z.boolean().optional().describe("The app's session.cookieCache.enabled"),
   sessionLifetime: durationSchema.optional().describe("The app's session.expiresIn, which is 7d unless it is set"),
   jwtLifetime: durationSchema.optional().describe("The jwt plugin's expirationTime, which is 15m unless it is set"),
+  oauthTokenLifetime: durationSchema.optional().describe("The longest that a JWT from the OAuth provider lasts"),
+  impersonatesAdmins: z.boolean().optional().describe("An administrator may impersonate another"),
   secondaryStorage: z.literal(false).optional().describe("The app has none. If it has, give its URL as sessions"),
   keyPrefix: z.string().optional().describe("What the secondary storage puts before every key"),
   defaultRole: nameSchema.optional().describe("The admin plugin's defaultRole; user by default"),

@@ -122,10 +122,19 @@ test("restore gives back the role, the membership and the seat, and no credentia
   await expectAllWork(malice);
 });
 
-test("an organization that loses its only owner is named", async () => {
-  await app.must(await app.logIn("alice"), "/organization/create", { name: "Skunkworks", slug: "skunkworks" });
-  const notes = (await close()).notes.filter((note) => note.includes("no owner"));
-  expect(notes).toEqual([expect.stringContaining("Skunkworks")]);
+test("an organization that loses its only owner is an exposure, until it has another", async () => {
+  const body = { name: "Skunkworks", slug: "skunkworks" };
+  const { id } = await app.must(await app.logIn("alice"), "/organization/create", body);
+  const { json } = await offboard(config, ALICE);
+  expect(json.verdict).toBe("open");
+  expect(exposuresOf(json).organization.summary).toContain("Skunkworks");
+
+  const heir = [id, app.ids.malice];
+  await app.query(
+    "insert into member (id, organizationId, userId, role, createdAt) values ('heir', ?, ?, 'owner', datetime())",
+    heir,
+  );
+  expect((await run(config, "verify", ALICE)).status).toBe(0);
 });
 
 test("an organization's own API key is kept, and reported as possibly copied", async () => {

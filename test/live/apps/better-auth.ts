@@ -15,6 +15,8 @@ export interface BetterAuthOptions {
   /** No admin, api-key, bearer, device, one-time-token, organization or two-factor plugin. */
   bare?: boolean;
   jwt?: boolean;
+  /** The SSO and OAuth-provider plugins. They need `jwt`. */
+  federation?: boolean;
   cookieCache?: boolean;
   /** Sessions last twelve seconds, and a cached cookie two. */
   shortSessions?: boolean;
@@ -236,6 +238,7 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
   return {
     ...app,
     organizationId,
+    provider,
     query: database.query,
     browser,
     call,

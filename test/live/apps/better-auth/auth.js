@@ -1,4 +1,6 @@
 import { apiKey } from "@better-auth/api-key"; // if plugins
+import { oauthProvider } from "@better-auth/oauth-provider"; // if federation
+import { sso } from "@better-auth/sso"; // if federation
 import { betterAuth } from "better-auth";
 import * as plugins from "better-auth/plugins";
 import { connect, generateId, redisStorage, send } from "./services.js";
@@ -6,6 +8,7 @@ import { connect, generateId, redisStorage, send } from "./services.js";
 const options = {
   telemetry: { enabled: false },
   rateLimit: { enabled: false },
+  trustedOrigins: [process.env.PROVIDER_URL], // if federation
   advanced: { database: { generateId } },
   emailAndPassword: { enabled: true, sendResetPassword: ({ user, token }) => send(user.email, token) },
   secondaryStorage: await redisStorage(), // if redis
@@ -27,6 +30,8 @@ const options = {
     plugins.bearer(), // if plugins
     plugins.deviceAuthorization({ interval: "0s" }), // if plugins
     plugins.jwt(), // if jwt
+    sso(), // if federation
+    oauthProvider({ loginPage: "/login", consentPage: "/consent" }), // if federation
     plugins.oneTimeToken(), // if plugins
     plugins.organization({ teams: { enabled: true } }), // if plugins
     plugins.twoFactor(), // if plugins
