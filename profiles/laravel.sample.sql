@@ -1,4 +1,4 @@
--- Laravel with Sanctum, Passport and laravel-permission: the tables that sessctl touches.
+-- Laravel with Sanctum, Passport, laravel-permission and Jetstream's invitations: the tables that sessctl touches.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
 create table migrations (id integer primary key autoincrement, migration varchar not null, batch integer not null);
 create table users (
@@ -41,6 +41,9 @@ create table model_has_permissions (
   permission_id integer not null references permissions (id) on delete cascade, model_type varchar not null,
   model_id integer not null, primary key (permission_id, model_id, model_type)
 );
+create table team_invitations (
+  id integer primary key autoincrement, team_id integer not null, email varchar not null, role varchar, created_at datetime
+);
 
 insert into users (id, name, email, password, remember_token, created_at)
 select column1, column2, column2 || '@example.test', '$2y$12$' || substr(column2 || hex(zeroblob(27)), 1, 53),
@@ -52,6 +55,7 @@ insert into permissions values (1, 'publish', 'web');
 insert into oauth_clients values ('client', null, null, 'Personal access', null, 'users', 0, '2020-01-01 00:00:00');
 insert into model_has_roles select iif(id = 1, 1, 3), 'App\Models\User', id from users;
 insert into model_has_permissions select 1, 'App\Models\User', id from users;
+insert into team_invitations select id, 1, email, 'editor', created_at from users;
 insert into password_reset_tokens select email, 'reset-' || name, datetime() from users;
 -- Each holds _token, and the id under the web guard's key.
 insert into sessions select 'session-' || name, id, null, null, column2, unixepoch() from users join (values

@@ -1,9 +1,10 @@
+// Passport's tokens, codes and clients, and its cookie.
 import { sql } from "kysely";
-import type { Reviewer, Source } from "../../model/app.ts";
+import type { Source } from "../../model/app.ts";
 import { type Exposure, hasExpired, type Remark } from "../../model/holding.ts";
 import { parseDuration } from "../../model/time.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { textOf } from "../../sources/fields.ts";
+import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
 import { mapSource } from "../../sources/map.ts";
 import type { SourceMapping } from "../../sources/mapping.ts";
 import { allOf, type RowTable } from "../../sources/rows/table.ts";
@@ -52,7 +53,7 @@ export async function passportPart(schema: Schema): Promise<Part> {
   let orphaned: Promise<Exposure[]> | undefined;
   return {
     sources,
-    reviewers: clients ? [ownedClients(schema, clients)] : [],
+    leftBehind: clients && { "passport-client": ownedClients(schema, clients) },
     async beyond(revokedAt) {
       orphaned ??= refresh && orphans(schema, refresh, access);
       return [{ note: SIGNED }, ...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
@@ -71,17 +72,18 @@ async function foreignClients(schema: Schema, clients: RowTable | undefined): Pr
 }
 
 /** Other people may depend on a client, so it is reported and not revoked. */
-function ownedClients(schema: Schema, clients: RowTable): Reviewer {
-  schema.site.know(clients.table.name);
+function ownedClients(schema: Schema, clients: RowTable): LeftBehindMapping {
   // Passport 13 made the owner polymorphic.
-  const owned = schema.morph(clients, clients.has("owner_id") ? "owner" : "user");
-  return async (who) => {
-    const ids = await rowsOf(schema.site, { ...owned, where: { ...owned.where, revoked: false }, label: "id" }, who);
-    return ids.map((id) => ({
-      code: `passport-client/${id}`,
-      summary: `This account owns the OAuth client ${id}, whose secret may get tokens without a user.`,
-      remedy: "Set revoked in its row of oauth_clients. If others need it, give it a new owner and a new secret.",
-    }));
+  const { table, owner, where } = schema.morph(clients, clients.has("owner_id") ? "owner" : "user");
+  return {
+    table,
+    what: "OAuth client",
+    id: "id",
+    label: "name",
+    where: { ...where, revoked: false },
+    maker: owner,
+    risk: "Its secret may get tokens without a user.",
+    remedy: `Set revoked in its row of ${table}. If others need it, give it a new owner and a new secret.`,
   };
 }
 

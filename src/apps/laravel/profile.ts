@@ -1,7 +1,9 @@
+// The Laravel profile: the accounts, and what each feature or package adds.
 import type { Profile } from "../../kit/profile.ts";
 import { isDeadAddress } from "../../model/account.ts";
 import { mapAccounts } from "../../sources/accounts/map.ts";
 import { isEmpty } from "../../sources/fields.ts";
+import { mapLeftBehind } from "../../sources/left-behind/map.ts";
 import type { AccountsMapping } from "../../sources/mapping.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import { type Options, optionsSchema } from "./options.ts";
@@ -11,6 +13,7 @@ import { providerReviewer } from "./providers.ts";
 import { roleSources } from "./roles.ts";
 import { Schema, userTableOf } from "./schema.ts";
 import { sessionPart } from "./sessions.ts";
+import { teamsLeftBehind } from "./teams.ts";
 import { cachedResets, tokenSources, whileClosed } from "./tokens.ts";
 
 export const profile: Profile<Options> = {
@@ -40,11 +43,14 @@ export const profile: Profile<Options> = {
         otherAccountsReviewer(schema),
         schema.reviewTypes,
         async (_who, revokedAt) => cachedResets(schema, revokedAt).map(whileClosed),
-        ...(passport.reviewers ?? []),
         ...[passport, sessions].map(
           (part) => async (_who: unknown, revokedAt: number) => (await part.beyond?.(revokedAt)) ?? [],
         ),
       ],
+      leftBehind: mapLeftBehind(site, accounts.accounts, {
+        ...passport.leftBehind,
+        ...(await teamsLeftBehind(schema)),
+      }),
       survivors: async (kind, revokedAt) => [
         ...((await (kind === "session" ? sessions : passport).beyond?.(revokedAt)) ?? []),
         ...(kind === "token" ? cachedResets(schema, revokedAt) : []),
