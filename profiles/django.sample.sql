@@ -1,4 +1,4 @@
--- Django with REST framework, Knox, the OAuth toolkit and allauth: the tables that sessctl touches.
+-- Django with REST framework, Knox, the OAuth toolkit, allauth and guardian: the tables that sessctl touches.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
 create table auth_user (
   id integer primary key autoincrement, password varchar(128) not null, last_login datetime,
@@ -59,6 +59,11 @@ create table oauth2_provider_refreshtoken (
   access_token_id bigint unique references oauth2_provider_accesstoken (id) deferrable initially deferred,
   application_id bigint not null references oauth2_provider_application (id), user_id integer not null references auth_user (id)
 );
+create table guardian_userobjectpermission (
+  id integer primary key autoincrement, object_pk varchar(255) not null, content_type_id integer not null references django_content_type (id),
+  permission_id integer not null references auth_permission (id), user_id integer not null references auth_user (id),
+  unique (user_id, permission_id, object_pk)
+);
 create table mfa_authenticator (
   id integer primary key autoincrement, type varchar(20) not null, data text not null, created_at datetime not null,
   last_used_at datetime, user_id integer not null references auth_user (id)
@@ -74,6 +79,7 @@ insert into auth_permission values (1, 1, 'view_user', 'Can view user');
 insert into oauth2_provider_application values (1, 'client', 'hashed', 'Mobile app', 'authorization-code', null, '2020-01-01 00:00:00');
 insert into auth_user_groups select id, id, 1 from auth_user;
 insert into auth_user_user_permissions select id, id, 1 from auth_user;
+insert into guardian_userobjectpermission select id, '1', 1, 1, id from auth_user;
 -- Each is {"_auth_user_id": ID, "_auth_user_backend": Django's own}.
 insert into django_session select 'session0of0' || column1, column2 || ':1imnMG:signature', '2099-01-01 00:00:00' from (values
   ('admin', 'eyJfYXV0aF91c2VyX2lkIjoiMSIsIl9hdXRoX3VzZXJfYmFja2VuZCI6ImRqYW5nby5jb250cmliLmF1dGguYmFja2VuZHMuTW9kZWxCYWNrZW5kIn0'),

@@ -1,6 +1,8 @@
 // The Django profile: its sources, and what outlives them.
 import type { Profile } from "../../kit/profile.ts";
 import type { Exposure, Note, Remark } from "../../model/holding.ts";
+import { mapLeftBehind } from "../../sources/left-behind/map.ts";
+import { oauthClients } from "./clients.ts";
 import { jwtsOnceClosed, mapRefreshTokens, survivingJwts } from "./jwt.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { providerReviewers } from "./providers.ts";
@@ -45,6 +47,7 @@ export const profile: Profile<Options> = {
         async () => remarks,
         (_who, revokedAt) => jwtsOnceClosed(site, options, revokedAt, mapping.disable !== undefined),
       ],
+      leftBehind: mapLeftBehind(site, users.accounts, await oauthClients(site, options)),
       survivors: async (kind, revokedAt) =>
         kind === "token"
           ? [RESET_LINKS, ...(await survivingJwts(site, options, revokedAt))]

@@ -1,6 +1,6 @@
 import { ssoExposure } from "../../kit/sso.ts";
 import type { Reviewer } from "../../model/app.ts";
-import type { Exposure, Remark } from "../../model/holding.ts";
+import type { Exposure } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import type { Site } from "../../sources/site.ts";
@@ -18,7 +18,6 @@ const PROVIDERS: Readonly<Record<string, RegExp>> = {
 
 /** The links that django-allauth and python-social-auth keep, one for each account at a provider. */
 const LINK_TABLES = ["socialaccount_socialaccount", "social_auth_usersocialauth"];
-const CLIENTS = "oauth2_provider_application";
 
 export function backendExposure(backend: string): Exposure | undefined {
   // These go by their link tables.
@@ -31,37 +30,15 @@ function providerExposure(provider: string): Exposure {
   return ssoExposure(provider, "which needs no password from Django and may switch it on again.");
 }
 
-/** Identity providers, and the OAuth clients that an account owns. */
+/** The identity providers that can sign an account in. */
 export async function providerReviewers(site: Site, { authBackends = [] }: Options): Promise<Reviewer[]> {
   const reviewers: Reviewer[] = [async () => authBackends.flatMap((backend) => backendExposure(backend) ?? [])];
   // A social token lets the app call the provider. It signs nobody in here.
-  site.know(CLIENTS, "socialaccount_socialtoken", "social_auth_partial");
+  site.know("socialaccount_socialtoken", "social_auth_partial");
   for (const table of LINK_TABLES) {
     if (!(await site.has(table))) continue;
     const links = { table, owner: "user_id", label: "provider" };
     reviewers.push(async (who) => unique(await rowsOf(site, links, who)).map(providerExposure));
   }
-  if (await site.has(CLIENTS)) reviewers.push(clientReviewer(site));
   return reviewers;
-}
-
-/** A client may serve other people, so it is never deleted. */
-function clientReviewer(site: Site): Reviewer {
-  const clients = { table: CLIENTS, owner: "user_id", label: "name" };
-  const selfServing = { ...clients, where: { authorization_grant_type: "client-credentials" } };
-  const quoted = (names: readonly string[]): string => names.map((name) => `"${name}"`).join(", ");
-  return async (who) => {
-    const remarks: Remark[] = [];
-    const open = await rowsOf(site, selfServing, who);
-    const others = (await rowsOf(site, clients, who)).filter((name) => !open.includes(name));
-    if (open.length > 0) {
-      remarks.push({
-        code: "oauth-client",
-        summary: `The account owns the OAuth client ${quoted(open)}, whose secret gets tokens without any login.`,
-        remedy: "Give the client a new secret and a new owner, and delete its tokens; or delete it if nobody needs it.",
-      });
-    }
-    if (others.length > 0) remarks.push({ note: `The account owns the OAuth client ${quoted(others)}, which stays.` });
-    return remarks;
-  };
 }

@@ -43,6 +43,8 @@ export async function usersMapping(site: Site, options: Options, given?: Account
     password: "password",
     created: table.has("date_joined") ? timeIn("date_joined", options) : undefined,
     disable: table.has("is_active") ? { is_active: false } : undefined,
+    // With nothing to disable, django-allauth's "forgot password" would let the person straight back in.
+    address: !table.has("is_active") && !given?.disable && table.has("email") ? "email" : undefined,
     admins: table.has("is_superuser") ? { where: { is_superuser: true } } : undefined,
     ...given,
   };

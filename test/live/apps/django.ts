@@ -1,4 +1,13 @@
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { accounts, type Credential, type LiveApp, passwordOf } from "../../support/app.ts";
@@ -15,6 +24,8 @@ export interface DjangoOptions {
   redis?: string;
   /** Accounts in `people.Person`, whose ids are UUIDs. */
   customUser?: boolean;
+  /** Adds Simple JWT, django-guardian and django-allauth's headless API. */
+  plugins?: boolean;
   /** More lines for settings.py. */
   settings?: string[];
 }
@@ -45,6 +56,9 @@ export async function startDjango(options: DjangoOptions = {}): Promise<DjangoAp
   appendFileSync(join(folder, "mysite/settings.py"), [readFileSync(more), ...settings(options), ""].join("\n"));
   rmSync(more);
   if (options.database?.url.startsWith("mysql:")) writeFileSync(join(folder, "mysite/__init__.py"), PYMYSQL);
+  for (const name of options.plugins ? ["rest_framework_simplejwt", "guardian"] : []) {
+    symlinkSync(join("/usr/lib/python3/dist-packages", name), join(folder, name));
+  }
   for (const name of ["mail", "sessions"]) mkdirSync(join(folder, name));
 
   const seeded = accounts.map((account) => ({ ...account, password: passwordOf(account.name) }));
@@ -88,7 +102,7 @@ export async function startDjango(options: DjangoOptions = {}): Promise<DjangoAp
   };
 }
 
-function settings({ database, engine, redis, customUser, settings = [] }: DjangoOptions): string[] {
+function settings({ database, engine, redis, customUser, plugins, settings = [] }: DjangoOptions): string[] {
   const lines = [];
   if (database) {
     const { protocol, pathname, username, password, hostname, port } = new URL(database.url);
@@ -110,6 +124,7 @@ function settings({ database, engine, redis, customUser, settings = [] }: Django
     lines.push(`CACHES = ${JSON.stringify({ default: cache }, null, 4)}`);
   }
   if (customUser) lines.push('INSTALLED_APPS += ["people"]', 'AUTH_USER_MODEL = "people.Person"');
+  if (plugins) lines.push(readFileSync(new URL("django/plugin_settings.py", import.meta.url), "utf8"));
   return [...lines, ...settings];
 }
 
