@@ -1,11 +1,12 @@
-import type { AppHandle } from "../model/app.ts";
+// `inspect`: what one person holds in every app, and the limits of their sessions.
+import type { App, AppHandle } from "../model/app.ts";
 import type { Job } from "../model/job.ts";
-import type { Mode, Person } from "../model/journal.ts";
+import type { Person } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
-import { Search } from "./close/search.ts";
-import { type AppWork, conclude } from "./result/conclude.ts";
+import { lookAtAll } from "./close/close.ts";
+import { type AppWork, attempt, withErrors, workOn } from "./close/pass.ts";
 import { accountTarget } from "./who/ledger.ts";
-import { type AppPlan, planStrictly } from "./who/plan.ts";
+import { planStrictly } from "./who/plan.ts";
 
 /** A session source's limits, in milliseconds. */
 export interface LimitResult {
@@ -22,26 +23,22 @@ export interface InspectResult extends AccessResult {
 export async function inspect(job: Job, handles: readonly AppHandle[], person: Person): Promise<InspectResult> {
   const plans = await planStrictly(job, handles, [person]);
   const limits: LimitResult[] = [];
-  const works = await Promise.all(
-    plans.map(async (plan) => {
-      const work = workOn(job, plan, "offboard");
-      await work.search?.look();
-      await work.search?.attempt("limits", async () => {
-        for (const source of work.search?.sources ?? []) {
-          if (source.kind !== "session" || !source.limits) continue;
-          limits.push({ app: plan.name, source: source.name, ...(await source.limits()) });
-        }
-      });
-      return work;
-    }),
-  );
-  return { ...(await conclude(works, [person])), limits };
+  const works: AppWork[] = [];
+  for (const plan of plans) {
+    const { run } = workOn(plan, (app) =>
+      plan.matches.map((match) => ({ ...accountTarget(app, match, "offboard"), intent: "look" })),
+    );
+    const errors = await attempt(async () => {
+      if (run && run.targets.length > 0) limits.push(...(await limitsOf(run.app)));
+    });
+    works.push({ plan, run: run && withErrors(run, errors) });
+  }
+  return { ...(await lookAtAll(job, works, [person])), limits };
 }
 
-/** A search, not yet begun, for all that the matched accounts hold. */
-export function workOn(job: Job, plan: AppPlan, mode: Mode): AppWork {
-  const { app } = plan;
-  if (!app) return { plan, accounts: [] };
-  const accounts = plan.matches.map((match) => accountTarget(app, match, mode));
-  return { plan, accounts, search: new Search(job, app, accounts) };
+async function limitsOf(app: App): Promise<LimitResult[]> {
+  const sessions = app.sources.filter(({ kind, limits }) => kind === "session" && limits);
+  return Promise.all(
+    sessions.map(async (source) => ({ app: app.name, source: source.name, ...(await source.limits?.()) })),
+  );
 }

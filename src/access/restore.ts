@@ -1,18 +1,20 @@
+// `restore`: gives back the enabled flag, the address and the rights that an account had when it was closed.
 import { describe, fold } from "../model/account.ts";
 import type { App, AppHandle, Source } from "../model/app.ts";
 import { messageOf, Refusal } from "../model/errors.ts";
 import { isCredential, isNote, type Kind } from "../model/holding.ts";
 import { finishRun, type Job, log, type RunningJob, retrying, startRun } from "../model/job.ts";
-import type { LedgerEntry, Person, Undo } from "../model/journal.ts";
-import type { AccountResult } from "../model/result.ts";
+import type { JournalWriter, LedgerEntry, Person, Undo } from "../model/journal.ts";
+import type { AccountResult, AppResult } from "../model/result.ts";
 import { iso, SECOND } from "../model/time.ts";
-import { Revoker } from "./close/edit.ts";
-import { addToTrail } from "./close/lock.ts";
-import { Search } from "./close/search.ts";
-import { invalidate, sweepUntilClean } from "./close/sweep.ts";
-import { dropPending } from "./offboard.ts";
-import { review } from "./result/exposures.ts";
+import { closeAll } from "./close/close.ts";
+import { addToTrail } from "./close/finish.ts";
+import { attempt, workOn } from "./close/pass.ts";
+import { dropPending } from "./close/pending.ts";
+import { refuseIfDecidedSince, whileRestoring } from "./close/states.ts";
+import { invalidate } from "./close/sweep.ts";
 import type { Confirm } from "./result/preview.ts";
+import { accountChecks, runChecks } from "./result/review.ts";
 import { accountResult } from "./result/summary.ts";
 import { judgeSight } from "./result/verdict.ts";
 import { accountTarget, isClosed } from "./who/ledger.ts";
@@ -23,7 +25,7 @@ export interface RestoreOptions {
   /** False leaves roles and memberships withdrawn. */
   readonly rights: boolean;
   readonly force: boolean;
-  readonly settle: number;
+  readonly settle?: number;
   readonly dryRun: boolean;
   readonly confirm?: Confirm<RestoreResult>;
 }
@@ -32,7 +34,7 @@ export interface ItemResult {
   readonly source: string;
   readonly kind?: Kind;
   readonly label?: string;
-  /** "planned" in a dry run, "withheld" under `--no-rights`. */
+  /** "planned" in a dry run, "withheld" under `--no-rights`, or if it turned up after the closure. */
   status: "planned" | "restored" | "withheld" | "failed";
   cause?: string;
 }
@@ -41,12 +43,12 @@ export interface RestoredAccount {
   readonly app: string;
   readonly account: AccountResult;
   /** Read back afterwards. */
-  enabled: boolean;
+  readonly enabled: boolean;
   readonly items: readonly ItemResult[];
   /** Credentials that had come back, and were revoked again first. */
-  swept: number;
+  readonly swept: number;
   readonly newPassword: string;
-  readonly notes: string[];
+  readonly notes: readonly string[];
 }
 
 export interface RestoreResult {
@@ -57,196 +59,222 @@ export interface RestoreResult {
   readonly errors: readonly { readonly app: string; readonly message: string }[];
 }
 
-interface Task {
-  readonly search: Search;
+/** One account to restore, with its entry as it was when the restore was planned. */
+interface Reopening {
+  readonly app: App;
   readonly target: AccountTarget;
   readonly entry: LedgerEntry;
-  readonly items: readonly (readonly [Undo, Source | undefined, ItemResult])[];
-  readonly result: RestoredAccount;
 }
 
-/** Gives back the enabled flag, the address and the rights. Credentials never come back. */
+interface Item {
+  readonly undo: Undo;
+  readonly source?: Source;
+  readonly result: ItemResult;
+}
+
 export async function restore(
   job: Job,
   handles: readonly AppHandle[],
   person: Person,
   options: RestoreOptions,
 ): Promise<RestoreResult> {
+  const { rights, force, settle } = options;
+  const plannedAt = job.now();
   const plans = await planStrictly(job, handles, [person]);
   const errors = plans.flatMap(({ name, error }) => (error === undefined ? [] : { app: name, message: error }));
-  const tasks = (await Promise.all(plans.map((plan) => tasksIn(job, plan, options)))).flat();
+  const reopenings = plans.flatMap(reopeningsIn);
   const pending = (await Promise.all(handles.map(({ name }) => job.journal.pending.list(name)))).flat();
-  if (tasks.length + errors.length === 0 && !pending.some((each) => fold(each.person.name) === fold(person.name))) {
+  const isPending = pending.some((each) => fold(each.person.name) === fold(person.name));
+  if (reopenings.length + errors.length === 0 && !isPending) {
     throw new Refusal(`the ledger has no closed account of "${person.name}", so there is nothing to restore`);
   }
-  const result = { person: person.name, accounts: tasks.map((task) => task.result), errors };
+  const closed = reopenings.filter(({ entry }) => isClosed(entry));
+  if (!force) await Promise.all(closed.map((each) => refuseRevival(job, each)));
+  const planned = reopenings.map(async (each) => accountOf(each, await itemsOf(job, each, rights), rights));
+  const result = { person: person.name, accounts: await Promise.all(planned), errors };
   if (options.dryRun) return { ...result, dryRun: true };
   await options.confirm?.(result);
+  for (const { entry } of reopenings) await refuseIfDecidedSince(job.journal, entry);
 
-  const running = await startRun(job, "restore", {
-    people: [person.name],
-    rights: options.rights,
-    force: options.force,
-  });
-  const names = [person, ...tasks.map(({ entry }) => ({ name: entry.person }))];
-  for (const { name } of handles) await dropPending(job, name, names, "offboard");
-  await Promise.all(
-    tasks.map(async (task) => {
-      const { search } = task;
-      await search.attempt("restore", async () => {
-        await sweepFirst(running, task, options);
-        await giveBack(running, task);
-      });
-      errors.push(...search.errorMessages().map((message) => ({ app: search.app.name, message })));
-    }),
+  const running = await startRun(job, "restore", { people: [person.name], rights, force });
+  const names = [person, ...reopenings.map(({ entry }) => ({ name: entry.person }))];
+  for (const { name } of handles) await dropPending(job, name, names, "offboard", plannedAt);
+  // Enabling an account would revive whatever a backup or a slow request has put back since it was closed.
+  // Once restoring has begun, what it holds may be new and rightful, so only closed accounts are swept.
+  const works = plans.map(async (plan) =>
+    workOn(plan, (app) => closed.filter((each) => each.app === app).map(({ target }) => target)),
   );
-  const finished = { ...result, run: running.run.id };
+  const swept = await closeAll(running, works, { people: [], settle });
+  const accounts = reopenings.map(async (each) => {
+    const sweep = swept.apps.find(({ app }) => app === each.app.name);
+    const { account, failures } = await reopen(running, each, sweep, options);
+    errors.push(...failures.map((message) => ({ app: each.app.name, message })));
+    return account;
+  });
+  const finished = { ...result, accounts: await Promise.all(accounts), run: running.run.id };
   await finishRun(running, finished);
   return finished;
 }
 
-async function tasksIn(job: Job, { app, matches }: AppPlan, options: RestoreOptions): Promise<Task[]> {
-  const tasks: Task[] = [];
-  for (const match of matches) {
+function reopeningsIn({ app, matches }: AppPlan): Reopening[] {
+  return matches.flatMap((match) => {
     const { entry, subject } = match;
-    if (!app || !entry) continue;
-    if (subject.deleted)
+    if (!app || !entry) return [];
+    if (subject.deleted) {
       throw new Refusal(`${describe(subject)} has been deleted from ${app.name}; leave that app out with --app`);
-    const target: AccountTarget = { ...accountTarget(app, match, entry.mode), takes: ({ kind }) => isCredential(kind) };
-    const search = new Search(job, app, [target]);
-    if (isClosed(entry) && !options.force) await refuseRevival(search, target);
-    const items = itemsOf(app, await job.journal.undo.list(entry.key), options);
-    const result = {
-      app: app.name,
-      account: accountResult(subject),
-      enabled: subject.enabled,
-      items: items.map(([, , item]) => item),
-      swept: 0,
-      newPassword: app.newPassword,
-      notes: notesOn(entry, subject.enabled, items, options),
-    };
-    tasks.push({ search, target, entry, items, result });
+    }
+    const closing = accountTarget(app, match, entry.mode);
+    const isRight = (source: Source): boolean => source.kind === "grant" && !source.enables;
+    // Rights that have turned up since the closure go too: the account gets back what it had, and never more.
+    const takes = (source: Source): boolean => isCredential(source.kind) || (isRight(source) && closing.takes(source));
+    return { app, entry, target: { ...closing, intent: "reopen", takes } };
+  });
+}
+
+async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void> {
+  const { remarks, errors } = await runChecks(accountChecks(job, app, [target]));
+  if (errors.length > 0) throw new Refusal(`cannot tell whether restoring in ${app.name} is safe: ${errors[0]}`);
+  for (const { note, revivesUntil = 0 } of remarks.get(target)?.filter(isNote) ?? []) {
+    if (revivesUntil <= job.now()) continue;
+    const advice = Number.isFinite(revivesUntil)
+      ? `Wait until ${iso(revivesUntil)}, or add --force`
+      : "Waiting does not end it. Once it is dealt with, add --force";
+    throw new Refusal(`restoring ${describe(target.subject)} in ${app.name} would revive a way in. ${note} ${advice}`);
   }
-  return tasks;
 }
 
 /** In the reverse of the order in which they were taken, with the enabled flag last. */
-function itemsOf(app: App, undo: readonly Undo[], { rights }: RestoreOptions): Task["items"] {
-  const rank = (source?: Source): number => (source?.enables ? 2 : -app.sources.indexOf(source as Source));
-  return undo
-    .map((each): Task["items"][number] => {
-      const source = app.sources.find(({ name }) => name === each.source);
-      const withheld = !rights && source?.kind !== "address" && !source?.enables;
-      return [
-        each,
-        source,
-        { source: each.source, kind: source?.kind, label: each.label, status: withheld ? "withheld" : "planned" },
-      ];
-    })
-    .sort(([, a], [, b]) => rank(a) - rank(b));
+async function itemsOf(job: Job, { app, entry }: Reopening, rights: boolean): Promise<Item[]> {
+  const rank = ({ source }: Item): number => (source?.enables ? 2 : -app.sources.indexOf(source as Source));
+  const items = (await job.journal.undo.list(entry.key)).map((undo): Item => {
+    const source = app.sources.find(({ name }) => name === undo.source);
+    const isRight = source?.kind !== "address" && !source?.enables;
+    const status = undo.late || (isRight && !rights) ? "withheld" : "planned";
+    return { undo, source, result: { source: undo.source, kind: source?.kind, label: undo.label, status } };
+  });
+  return items.sort((a, b) => rank(a) - rank(b));
 }
 
-function notesOn(entry: LedgerEntry, enabled: boolean, items: Task["items"], { rights }: RestoreOptions): string[] {
+function accountOf(
+  { app, entry, target: { subject } }: Reopening,
+  items: readonly Item[],
+  rights: boolean,
+): RestoredAccount {
   const notes: string[] = [];
+  const canEnable = items.some(({ undo, source }) => !undo.late && (source?.enables || source?.kind === "address"));
   if (entry.state === "restored") notes.push("This account has been restored before.");
-  else if (!enabled && !items.some(([, source]) => source?.enables || source?.kind === "address")) {
+  else if (!subject.enabled && !canEnable) {
     notes.push("It was already disabled before sessctl closed it, so it stays disabled. Enable it in the app.");
   }
-  const late = items.flatMap(([{ late, source, label }, , { status }]) =>
-    late && status === "planned" ? `${source}${label ? ` (${label})` : ""}` : [],
-  );
-  if (late.length > 0)
+  const late = items
+    .filter(({ undo }) => undo.late)
+    .map(({ undo: { source, label } }) => (label ? `${source} (${label})` : source));
+  if (late.length > 0) {
     notes.push(
-      `Taken by a later run than the one that closed the account: ${late.join(", ")}. Check that these are due.`,
+      `These turned up after the account was closed, and are not given back: ${late.join(", ")}. Grant in the app what is due.`,
     );
+  }
   if (!rights && entry.mode === "contain") notes.push("It was contained, not offboarded, so it never lost its rights.");
-  return notes;
+  return {
+    app: app.name,
+    account: accountResult(subject),
+    enabled: subject.enabled,
+    items: items.map(({ result }) => result),
+    swept: 0,
+    newPassword: app.newPassword,
+    notes,
+  };
 }
 
-async function refuseRevival(search: Search, target: AccountTarget): Promise<void> {
-  await review(search, [target]);
-  const [error] = search.errorMessages();
-  if (error !== undefined) throw new Refusal(`cannot tell whether restoring in ${search.app.name} is safe: ${error}`);
-  for (const remark of target.remarks.splice(0)) {
-    if (!isNote(remark) || (remark.revivesUntil ?? 0) <= search.job.now()) continue;
-    const advice = Number.isFinite(remark.revivesUntil)
-      ? `Wait until ${iso(remark.revivesUntil)}, or add --force`
-      : "Waiting does not end it. Once it is dealt with, add --force";
-    throw new Refusal(
-      `restoring ${describe(target.subject)} in ${search.app.name} would revive a way in. ${remark.note} ${advice}`,
-    );
-  }
-}
-
-/** Enabling the account would revive whatever a backup or a slow request has put back since. */
-async function sweepFirst(
+async function reopen(
   job: RunningJob,
-  { search, target, entry, result }: Task,
-  options: RestoreOptions,
-): Promise<void> {
-  // Once restoring has begun, what the account holds may be new and rightful.
-  if (!isClosed(entry)) return;
-  const revoker = new Revoker(job, search);
-  await revoker.lock();
-  await sweepUntilClean(revoker, { settle: options.settle, finishedBefore: entry.state === "closed" });
-  result.swept = [...search.tallies(target).values()].reduce((sum, { removed }) => sum + removed, 0);
-  const blind = judgeSight([], [...search.unreadable.values()]).verdict === "unknown";
-  if (!search.isClean(target) || (blind && !options.force)) {
-    throw new Error(
-      `not restored: an old credential may remain, and enabling the account would revive it. See sessctl verify ${target.person}`,
-    );
+  reopening: Reopening,
+  sweep: AppResult | undefined,
+  { rights, force }: RestoreOptions,
+): Promise<{ account: RestoredAccount; failures: string[] }> {
+  const { app, entry, target } = reopening;
+  const { subject } = target;
+  const steps = sweep?.targets.find(({ account }) => account?.id === subject.id)?.steps ?? [];
+  const swept = steps.filter(({ kind }) => isCredential(kind)).reduce((sum, { removed }) => sum + removed, 0);
+  const items = await itemsOf(job, reopening, rights);
+  let account = { ...accountOf(reopening, items, rights), swept };
+  const failures = [...(sweep?.errors ?? [])];
+  const isBlind = judgeSight(failures, force ? [] : (sweep?.unreadable ?? [])).verdict === "unknown";
+  if (isClosed(entry) && (isBlind || steps.some(({ remaining }) => remaining !== 0))) {
+    const why = `not restored: an old credential may remain, and enabling the account would revive it. See sessctl verify ${target.person}`;
+    return { account, failures: [...failures, why] };
   }
+
+  const errors = await attempt(() =>
+    whileRestoring(job, app, entry, {
+      first: (journal, current) => keepRevoked(journal, job, current),
+      async giveBack() {
+        await putBack(reopening, items);
+        failures.push(...(await invalidate(app, [target])));
+        account = { ...account, enabled: (await app.accounts.withIds([subject.id]))[0]?.enabled ?? false };
+      },
+      async last(journal) {
+        await forgetClosure(journal, entry, items);
+        await log(journal, job, { event: "account.restored", app: app.name, person: target.person, data: account });
+      },
+    }),
+  );
+  const hasChanged = entry.state !== "restored" || items.some(({ result }) => result.status === "restored");
+  const notes = hasChanged && errors.length === 0 ? await addToTrail(job, app, subject) : [];
+  return {
+    account: { ...account, notes: [...account.notes, ...notes.map(({ note }) => note)] },
+    failures: [...failures, ...errors],
+  };
 }
 
-async function giveBack(job: RunningJob, { search, target, entry, items, result }: Task): Promise<void> {
-  const { app } = search;
-  const { subject } = target;
-  if (isClosed(entry)) {
-    const before = Math.floor((target.entry ?? entry).revokedAt / SECOND) * SECOND;
-    const rule = {
-      key: `${job.run.id}/${subject.id}`,
-      app: app.name,
-      account: entry.account,
-      except: [],
-      before,
-      run: job.run.id,
-    };
-    await job.journal.write(async (journal) => {
-      await journal.entries.put(app.name, entry.key, { ...entry, state: "restoring" });
-      await journal.revocations.put(app.name, rule.key, { ...rule, kinds: ["token", "session"] });
-    });
-  }
-  // A grant that hangs on another can come back only after it, so what fails gets a second turn.
-  for (const [undo, source, item] of [...items, ...items]) {
-    if (item.status === "withheld" || item.status === "restored") continue;
+/** What the account held until it was closed stays revoked, even where only an older backup has it. */
+async function keepRevoked(journal: JournalWriter, { run }: RunningJob, entry: LedgerEntry): Promise<void> {
+  if (!isClosed(entry)) return;
+  const { app, account } = entry;
+  const key = `${run.id}/${account.id}`;
+  const before = Math.floor(entry.revokedAt / SECOND) * SECOND;
+  await journal.revocations.put(app, key, {
+    key,
+    app,
+    account,
+    except: [],
+    kinds: ["token", "session"],
+    before,
+    run: run.id,
+  });
+}
+
+async function putBack({ app, target: { subject } }: Reopening, items: readonly Item[]): Promise<void> {
+  const having = (status: ItemResult["status"]): Item[] => items.filter(({ result }) => result.status === status);
+  const putOne = async ({ undo, source, result }: Item): Promise<void> => {
     try {
       if (!source?.restore) throw new Error(`the config has no source "${undo.source}" to put it back in`);
       await retrying(() => source.store.transaction(async () => source.restore?.(subject, undo.value)));
-      item.status = "restored";
-      item.cause = undefined;
+      Object.assign(result, { status: "restored", cause: undefined });
     } catch (error) {
-      item.status = "failed";
-      item.cause = messageOf(error);
+      Object.assign(result, { status: "failed", cause: messageOf(error) });
     }
+  };
+  for (const item of having("planned")) await putOne(item);
+  // A grant that hangs on another can come back only after it, so what failed gets a second turn.
+  for (const item of having("failed")) await putOne(item);
+  if (having("restored").some(({ source }) => source?.kind === "grant")) await app.rightsChanged?.([subject]);
+}
+
+async function forgetClosure(
+  journal: JournalWriter,
+  { app, key, account }: LedgerEntry,
+  items: readonly Item[],
+): Promise<void> {
+  for (const { undo, source, result } of items) {
+    const owed = result.status === "failed" && source?.kind !== "address";
+    await (result.status === "restored"
+      ? journal.undo.drop(key, undo.key)
+      : journal.undo.put(key, undo.key, { ...undo, owed }));
   }
-  const restored = items.filter(([, , { status }]) => status === "restored");
-  if (restored.some(([, source]) => source?.kind === "grant")) await app.rightsChanged?.([subject]);
-  await invalidate(search);
-  result.enabled = (await app.accounts.withIds([subject.id]))[0]?.enabled ?? false;
-  await job.journal.write(async (journal) => {
-    for (const [{ key }] of restored) await journal.undo.drop(entry.key, key);
-    for (const [undo, source, { status }] of items) {
-      if (status === "restored") continue;
-      await journal.undo.put(entry.key, undo.key, { ...undo, owed: status === "failed" && source?.kind !== "address" });
-    }
-    await journal.remarks.drop(entry.key);
-    await journal.entries.put(app.name, entry.key, { ...entry, state: "restored" });
-    // An exposure that was accepted for this closure must be looked at again in the next.
-    for (const { id } of await journal.acceptances.list(app.name)) {
-      if (id.endsWith(`/${subject.id}`)) await journal.acceptances.drop(app.name, id);
-    }
-    await log(journal, job, { event: "account.restored", app: app.name, person: target.person, data: result });
-  });
-  if (entry.state !== "restored" || restored.length > 0) await addToTrail(job, search, [target]);
-  result.notes.push(...target.remarks.filter(isNote).map(({ note }) => note));
+  await journal.remarks.drop(key);
+  // An exposure that was accepted for this closure must be looked at again in the next.
+  for (const { id } of await journal.acceptances.list(app)) {
+    if (id.endsWith(`/${account.id}`)) await journal.acceptances.drop(app, id);
+  }
 }

@@ -1,37 +1,36 @@
+// `verify`: is all that the ledger has closed or revoked still so? With `--fix` it closes again what has come back.
 import { allNames, fold } from "../model/account.ts";
 import type { App, AppHandle } from "../model/app.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
-import { type Job, type RunningJob, startRun } from "../model/job.ts";
+import { type Job, startRun } from "../model/job.ts";
 import type { LedgerEntry, Pending, Person } from "../model/journal.ts";
-import type { AccessResult } from "../model/result.ts";
+import type { AccessResult, UntouchedResult } from "../model/result.ts";
 import { iso } from "../model/time.ts";
 import { revokedTarget } from "./close/came-back.ts";
-import { lockBarrier, lockOut } from "./close/lock.ts";
-import { Search } from "./close/search.ts";
-import { closeGuard, dropPending } from "./offboard.ts";
-import { type AppWork, conclude, record } from "./result/conclude.ts";
-import type { Confirm, Preview } from "./result/preview.ts";
+import { closeAll, lookAtAll } from "./close/close.ts";
+import { type AppWork, workOn } from "./close/pass.ts";
+import { dropPending } from "./close/pending.ts";
+import { closeGuard } from "./offboard.ts";
+import { record } from "./result/conclude.ts";
+import type { Confirm } from "./result/preview.ts";
+import { amend } from "./result/verdict.ts";
 import { accountsOf, accountTarget, isClosed, withoutTakenNames } from "./who/ledger.ts";
 import { type AppPlan, planApp, planStrictly } from "./who/plan.ts";
 import type { Match, Refused } from "./who/resolve.ts";
-import type { AccountTarget, Target } from "./who/target.ts";
+import type { AccountTarget } from "./who/target.ts";
 
 export interface VerifyOptions {
   readonly fix: boolean;
-  readonly settle: number;
+  readonly settle?: number;
   /** Puts the run in the audit log. Fixing always does. */
   readonly record: boolean;
   readonly confirm?: Confirm;
 }
 
 /** What the ledger asks of one app. */
-interface Duty {
-  readonly plan: AppPlan;
-  readonly closed: readonly AccountTarget[];
-  /** Named by the operator, but not closed in the ledger. They are looked at and never fixed. */
-  readonly inUse: readonly AccountTarget[];
-  readonly revoked: readonly Target[];
+interface LedgerWork extends AppWork {
+  /** The pending names that the app has now been asked about. */
   readonly pending: readonly Pending[];
 }
 
@@ -49,50 +48,64 @@ export async function verify(
   options: VerifyOptions,
 ): Promise<AccessResult> {
   const named = people.length > 0 ? await planStrictly(job, handles, people) : undefined;
-  const doAll = async (work: (duty: Duty) => Promise<AppWork>): Promise<AccessResult> => {
+  const plan = async (fixes: boolean): Promise<Promise<LedgerWork>[]> => {
     const closed = named ? [] : (await job.journal.entries.list()).filter(isClosed);
-    const all = handles.map(async (handle, index) =>
-      dutyOf(job, handle, named?.[index] ?? (await ledgerPlan(job, handle, closed)), people),
+    return handles.map(async (handle, index) =>
+      workOf(job, handle, named?.[index] ?? (await ledgerPlan(job, handle, closed)), people, fixes),
     );
-    const works = await Promise.all(all.map(async (duty) => work(await duty)));
-    return conclude(await withStrays(job, works, await Promise.all(all)), people);
   };
-  const lookAll = (): Promise<AccessResult> => doAll((duty) => look(job, duty));
+  const look = async (): Promise<AccessResult> => {
+    const works = await Promise.all(await plan(false));
+    return withUnknownNames(job, await lookAtAll(job, works, people), works);
+  };
+  const names = people.map(({ name }) => name);
+  if (!options.fix)
+    return options.record ? record(await startRun(job, "verify", { people: names }), await look()) : look();
 
-  if (!options.fix) {
-    if (!options.record) return lookAll();
-    return record(await startRun(job, "verify", { people: people.map(({ name }) => name) }), await lookAll());
-  }
   if (options.confirm) {
-    const found = await lookAll();
-    const plan: Preview = { apps: found.apps, waiting: [] };
-    if (found.verdict !== "closed") await options.confirm(plan);
+    const { verdict, apps } = await look();
+    if (verdict !== "closed") await options.confirm({ apps, waiting: [] });
   }
-  const running = await startRun(job, "verify", { people: people.map(({ name }) => name), fix: true });
-  const allLocked = lockBarrier(handles.length);
-  return record(running, await doAll((duty) => fix(running, duty, options.settle, allLocked)));
+  const running = await startRun(job, "verify", { people: names, fix: true });
+  const works = await plan(true);
+  const afterSweep = async ({ plan: { name, refused } }: AppWork): Promise<void> => {
+    const work = await works[handles.findIndex((handle) => handle.name === name)];
+    const done = work?.pending
+      .map(({ person }) => person)
+      .filter((each) => !refused.some(({ person }) => person === each.name));
+    await dropPending(job, name, done ?? [], "offboard");
+  };
+  const result = await closeAll(running, works, { people, settle: options.settle, afterSweep });
+  return record(running, await withUnknownNames(job, result, await Promise.all(works)));
 }
 
 /** A name that was pending and that no app has turned out to know may be a typing error for somebody who still gets in. */
-async function withStrays(job: Job, works: readonly AppWork[], duties: readonly Duty[]): Promise<AppWork[]> {
-  const asked = duties.flatMap(({ pending }) => pending);
-  if (asked.length === 0) return [...works];
+async function withUnknownNames(job: Job, result: AccessResult, works: readonly LedgerWork[]): Promise<AccessResult> {
+  const asked = works.flatMap(({ pending }) => pending);
+  if (asked.length === 0) return result;
   const waiting = (await job.journal.pending.list()).filter(
     ({ app, person }) => !asked.some((each) => each.app === app && each.person.name === person.name),
   );
   const closed = await job.journal.entries.list();
   const known = new Set([
     ...waiting.map(({ person }) => fold(person.name)),
-    ...duties.flatMap(({ plan }) => plan.matches.map(({ person }) => fold(person))),
+    ...works.flatMap(({ plan }) => plan.matches.map(({ person }) => fold(person))),
     ...closed.flatMap(({ person, account }) => [person, ...allNames(account)].map(fold)),
   ]);
-  return works.map((work) => {
-    const strays = asked.filter(({ app, person }) => app === work.plan.name && !known.has(fold(person.name)));
-    const refused = strays.map(({ person: { name }, mode }) => ({
-      person: name,
-      message: `no account is named "${name}", which was left pending by sessctl ${mode}. Check the spelling; verify --fix says this once and drops the name`,
-    }));
-    return { ...work, plan: { ...work.plan, refused: [...work.plan.refused, ...refused] } };
+  return amend(result, ({ app, untouched }) => {
+    const refused = asked
+      .filter((each) => each.app === app && !known.has(fold(each.person.name)))
+      .map(
+        ({ person: { name }, mode }): UntouchedResult => ({
+          person: name,
+          why: "refused",
+          message: `no account is named "${name}", which was left pending by sessctl ${mode}. Check the spelling; verify --fix says this once and drops the name`,
+          exposures: [],
+        }),
+      );
+    return {
+      untouched: [...refused, ...untouched.filter((each) => !refused.some(({ person }) => person === each.person))],
+    };
   });
 }
 
@@ -119,29 +132,47 @@ async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly Ledg
   }
 }
 
-async function dutyOf(job: Job, handle: AppHandle, plan: AppPlan, people: readonly Person[]): Promise<Duty> {
+async function workOf(
+  job: Job,
+  handle: AppHandle,
+  plan: AppPlan,
+  people: readonly Person[],
+  fixes: boolean,
+): Promise<LedgerWork> {
   const { app } = plan;
-  if (!app) return { plan, closed: [], inUse: [], revoked: [], pending: [] };
+  if (!app) return { plan, pending: [] };
   const names = new Set(people.map(({ name }) => fold(name)));
   const pending = (await job.journal.pending.list(app.name)).filter(
     ({ person }) => names.size === 0 || names.has(fold(person.name)),
   );
   const late = await resolvePending(job, handle, app, pending);
   const rest = plan.matches.filter(({ subject }) => !late.targets.some((target) => target.subject.id === subject.id));
-  const targets = rest.map((match) =>
-    accountTarget(app, match, (isClosed(match.entry) && match.entry?.mode) || "offboard"),
+  const closed = rest.flatMap((match) =>
+    match.entry && isClosed(match.entry) ? accountTarget(app, match, match.entry.mode) : [],
   );
-  const inUse = targets.filter(({ entry }) => !isClosed(entry));
-  for (const target of inUse) target.remarks.push({ note: whyInUse(target) });
+  const toKeep = [...closed, ...late.targets].map(
+    (target): AccountTarget => ({
+      ...target,
+      intent: "keep",
+      forced: target.forced || (isClosed(target.entry) && target.entry?.forced),
+      remarks: fixes || target.entry?.state === "closed" ? [] : [UNFINISHED],
+    }),
+  );
+  const inUse = rest
+    .filter(({ entry }) => !isClosed(entry))
+    .map(
+      (match): AccountTarget => ({
+        ...accountTarget(app, match, "offboard"),
+        intent: "look",
+        remarks: [{ note: whyInUse(match) }],
+      }),
+    );
   const revoked = people.length === 0 ? await revokedTarget(job, app.name) : undefined;
+  const whole = { ...plan, matches: [...rest, ...late.targets], refused: late.refused, error: late.error };
+  const isRefused = ({ person }: Pending): boolean => late.refused.some((each) => each.person === person.name);
   return {
-    plan: { ...plan, matches: [...rest, ...late.targets], refused: late.refused, error: late.error },
-    closed: [...targets.filter(({ entry }) => isClosed(entry)), ...late.targets],
-    inUse,
-    revoked: revoked ? [revoked] : [],
-    pending: late.error
-      ? []
-      : pending.filter(({ person }) => !late.refused.some((each) => each.person === person.name)),
+    ...workOn(whole, () => [...toKeep, ...inUse, ...(revoked ? [revoked] : [])]),
+    pending: late.error ? [] : pending.filter((each) => !isRefused(each)),
   };
 }
 
@@ -168,58 +199,15 @@ async function resolvePending(
     for (const match of plan.matches) {
       const { mode = "offboard", since = 0 } = own.get(match.person) ?? {};
       // Somebody who took the name afterwards is somebody else.
-      if ((match.subject.createdAt ?? 0) <= since) targets.push(accountTarget(app, match, mode));
+      if ((match.subject.createdAt ?? 0) <= since) targets.push({ ...accountTarget(app, match, mode), forced: force });
     }
   }
   return { targets, refused };
 }
 
-function whyInUse({ entry }: AccountTarget): string {
+function whyInUse({ entry }: Match): string {
   const history = entry
     ? `was closed on ${iso(entry.since).slice(0, 10)} and has been restored`
     : "was never closed by sessctl";
   return `This account ${history}, so --fix leaves it alone. To close it, run sessctl offboard.`;
-}
-
-function searchOf(job: Job, { plan, closed, inUse, revoked }: Duty): AppWork {
-  const accounts = [...closed, ...inUse];
-  const search = plan.app && new Search(job, plan.app, [...accounts, ...revoked]);
-  if (plan.error) search?.errors.set("pending", plan.error);
-  return { plan, accounts, search };
-}
-
-async function look(job: Job, duty: Duty): Promise<AppWork> {
-  const work = searchOf(job, duty);
-  await work.search?.look();
-  for (const { entry, remarks } of duty.closed) if (entry?.state !== "closed") remarks.push(UNFINISHED);
-  return work;
-}
-
-async function fix(job: RunningJob, duty: Duty, settle: number, allLocked: () => Promise<void>): Promise<AppWork> {
-  const { plan, closed, inUse, pending } = duty;
-  const { search } = searchOf(job, { ...duty, inUse: [] });
-  if (!search) {
-    void allLocked();
-    return { plan, accounts: [] };
-  }
-  const forced = ({ entry, person }: AccountTarget): boolean =>
-    (isClosed(entry) && entry?.forced === true) || pending.some((each) => each.force && each.person.name === person);
-  const unfinished = new Set(closed.filter(({ entry }) => entry?.state !== "closed"));
-  await search.attempt("fix", async () => {
-    await lockOut(job, search, closed, {
-      settle,
-      allLocked,
-      forced,
-      guarded: (who) => unfinished.has(who) && !forced(who),
-    });
-    if (pending.length > 0)
-      await dropPending(
-        job,
-        plan.name,
-        pending.map(({ person }) => person),
-        "offboard",
-      );
-  });
-  await search.include(inUse);
-  return { plan, accounts: [...closed, ...inUse], search };
 }

@@ -1,7 +1,10 @@
 import { sql } from "kysely";
 import type { Registers, WritableRegister } from "../model/journal.ts";
+import { chunks } from "../model/lists.ts";
 import type { Sql } from "../stores/sql/database.ts";
 import type { Reader } from "./schema.ts";
+
+const KEYS_AT_ONCE = 5000;
 
 type AllRegisters = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> };
 
@@ -34,10 +37,21 @@ function register<T>(database: Reader, name: keyof Registers): WritableRegister<
       on conflict (register, scope, key) do ${onConflict}`);
   }
 
+  async function select(where: Sql): Promise<T[]> {
+    const rows = await database.query(sql`select value from sessctl_registers where ${where} order by id`);
+    return rows.map((row) => JSON.parse(String(row.value)));
+  }
+
   return {
-    async list(scope) {
-      const rows = await database.query(sql`select value from sessctl_registers where ${matching(scope)} order by id`);
-      return rows.map((row) => JSON.parse(String(row.value)));
+    async list(scope, keys) {
+      if (!keys) return select(matching(scope));
+      const found: T[] = [];
+      for (const some of chunks(keys, KEYS_AT_ONCE)) {
+        found.push(
+          ...(await select(sql`${matching(scope)} and key in (${sql.join(some.map((key) => JSON.stringify(key)))})`)),
+        );
+      }
+      return found;
     },
     put: (scope, key, value) => insert(scope, key, value, sql`update set value = excluded.value`),
     keep: (scope, key, value) => insert(scope, key, value, sql`nothing`),

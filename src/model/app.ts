@@ -1,3 +1,4 @@
+// The contracts between the core and the profiles: Store, Source and App.
 import type { Accounts, Subject, Subjects } from "./account.ts";
 import type { Holding, Json, Kind, Owner, Remark, Unreadable } from "./holding.ts";
 import type { LeftBehind } from "./left-behind.ts";
@@ -116,6 +117,8 @@ export interface App {
   survivors(kind: Revocable, revokedAt: number): Promise<readonly Remark[]>;
   /** The sources whose entries the app refuses while their account is disabled. Any other is taken to work. */
   readonly blockedWhenDisabled?: readonly string[];
+  /** The session sources whose entries a request in flight cannot write back. Any other is taken to allow that. */
+  readonly neverWrittenBack?: readonly string[];
   /** How a restored person gets a password again, as a sentence. */
   readonly newPassword: string;
   /** Runs in the transaction that took or returned a grant. */

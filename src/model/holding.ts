@@ -1,3 +1,4 @@
+// What an account holds, and the exposures and notes about what no edit ends.
 import type { Secret } from "./secret.ts";
 import { earliest, ZONE_SPREAD } from "./time.ts";
 
@@ -96,4 +97,13 @@ export type Remark = Exposure | Note;
 
 export function isNote(remark: Remark): remark is Note {
   return "note" in remark;
+}
+
+export function keyOfRemark(remark: Remark): string {
+  return isNote(remark) ? remark.note : remark.code;
+}
+
+/** When it stops mattering. */
+export function endOf(remark: Remark): number {
+  return (isNote(remark) ? remark.revivesUntil : remark.endsAt) ?? Number.MAX_VALUE;
 }

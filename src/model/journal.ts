@@ -1,3 +1,4 @@
+// What sessctl's own database keeps, and the contract for reading and writing it.
 import type { Identity } from "./account.ts";
 import type { Attribution } from "./app.ts";
 import type { Json, Kind, Remark } from "./holding.ts";
@@ -70,6 +71,10 @@ export interface LedgerEntry {
   /** When it last lost a holding. Signed tickets run out counting from here. */
   readonly revokedAt: number;
   readonly run: string;
+  /** The last run that decided to close or to restore it. */
+  readonly decidedIn?: string;
+  /** The sources in which a read-back has found nothing of it. What turns up there later has come back. */
+  readonly emptied?: readonly string[];
 }
 
 export interface Undo {
@@ -77,7 +82,7 @@ export interface Undo {
   readonly source: string;
   readonly label?: string;
   readonly value: Json;
-  /** Taken by a later run than the one that closed the account. */
+  /** It turned up after the account was closed, so `restore` does not give it back. */
   readonly late?: boolean;
   /** A right that `restore` failed to put back. It is kept through the next closure. */
   readonly owed?: boolean;
@@ -171,7 +176,8 @@ export interface Trimmed {
 
 /** Values filed under a scope and a key. */
 export interface Register<T> {
-  list(scope?: string): Promise<T[]>;
+  /** With `keys`, only the values filed under them. */
+  list(scope?: string, keys?: readonly string[]): Promise<T[]>;
 }
 
 export interface WritableRegister<T> extends Register<T> {

@@ -1,3 +1,4 @@
+// Keeps secrets out of output and out of the journal.
 /** Text that must not be printed or stored. Private fields reach neither JSON, nor a template, nor `inspect`. */
 export class Secret {
   readonly #text: string;

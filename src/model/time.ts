@@ -1,3 +1,4 @@
+// Durations and times, as they are typed and as they are printed.
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;

@@ -171,13 +171,13 @@ test("a right that could not be put back is still owed after the account is clos
   expect([(await change("restore", "alice")).status, portal.stateOf(2).roles]).toEqual([0, ["billing", "staff"]]);
 });
 
-test("restore points out a right that turned up after the offboarding", async () => {
+test("restore withholds a right that turned up after the offboarding", async () => {
   const { portal, change } = estate();
   await change("offboard", "alice");
   portal.sql("insert into user_roles values (2, 'admin')");
   await change("verify", "--fix");
   const { json } = await change("restore", "alice", "--dry-run");
-  expect(json.accounts[0].notes).toEqual([expect.stringMatching(/^Taken by a later run.*: roles \(admin\)\./)]);
+  expect(json.accounts[0].notes).toEqual([expect.stringMatching(/not given back: roles \(admin\)\./)]);
 });
 
 test("a login name stored as it was typed is the account's, unless another account has that spelling", async () => {

@@ -1,10 +1,11 @@
+// Tells which credentials of accounts in use were revoked earlier and are back, as after restoring a backup.
 import { type Identity, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { beganBefore, type Holding, isCredential } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import type { Revocation } from "../../model/journal.ts";
 import type { Found, Target } from "../who/target.ts";
-import { fingerprintOwners } from "./edit.ts";
+import { fingerprintOwners } from "./record.ts";
 
 /** Where the journal files what `revoke` left behind in an app. */
 export function revokedScope(app: string): string {
@@ -42,11 +43,12 @@ export async function revokedTarget(job: Job, app: string): Promise<Target | und
     person: "revoked credentials",
     scope: revokedScope(app),
     remarks,
+    isRevoked: true,
     takes: ({ kind }) => isCredential(kind),
-    async narrow(offer, source) {
+    async choose(offer, source) {
       const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));
       const revoked = await revokedAmong(job, app, batch);
-      return batch.filter((found) => revoked.has(found) || covers(found.holding, source));
+      return { taken: batch.filter((found) => revoked.has(found) || covers(found.holding, source)) };
     },
   };
 }

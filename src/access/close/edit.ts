@@ -1,171 +1,158 @@
-import type { Source, Store } from "../../model/app.ts";
-import { messageOf, Refusal } from "../../model/errors.ts";
-import { isCredential, isNote, type Owner } from "../../model/holding.ts";
+// The passes that remove what they find. Every batch goes into the journal first, and then out of its store.
+import type { App, Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
+import { hasExpired } from "../../model/holding.ts";
 import { type RunningJob, retrying } from "../../model/job.ts";
-import type { Journal, JournalWriter } from "../../model/journal.ts";
-import { groupBy, unique } from "../../model/lists.ts";
-import { Secret } from "../../model/secret.ts";
-import { endOf } from "../result/summary.ts";
-import { subjectsOf } from "../who/target.ts";
+import { unique } from "../../model/lists.ts";
+import { isEdited, subjectsOf, type Target } from "../who/target.ts";
+import { type AppRun, attempt, type Pass, type Removed, type Scan, sourcesOf } from "./pass.ts";
 import { whileStopped } from "./pause.ts";
-import type { Search, Taken } from "./search.ts";
+import { type Batch, hasComeBack, recordEdits } from "./record.ts";
+import { scan, type Taken } from "./scan.ts";
 
-type Batches = readonly (readonly [Source, readonly Taken[]])[];
-
-export function fingerprintOwners(journal: Journal, owners: readonly Owner[]): string {
-  return journal.fingerprint(new Secret(JSON.stringify(owners.map(({ by, value }) => `${by}:${value}`).sort())));
+interface QuickOptions {
+  readonly only?: readonly Source[];
+  /** Runs before the first edit, with no other sessctl in such a transaction. Its Refusal is passed on. */
+  readonly guard?: () => Promise<void>;
+  /** A run that did not finish may have taken their rights without telling the app. */
+  readonly unfinished?: readonly Target[];
 }
 
-/** Revokes what a search finds: into the journal first, then out of the store. */
-export class Revoker {
-  /** How many batches have been committed. */
-  edits = 0;
+/** The edits that need no search, for named accounts. A failure is recorded, and the remaining edits go ahead. */
+export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOptions = {}): Promise<Pass> {
+  const { only, guard, unfinished = [] } = options;
+  const { app } = run;
+  const accounts = run.targets.filter((target) => target.subject);
+  const scans: Scan[] = [];
+  const untold = new Set(unfinished);
 
-  constructor(
-    readonly job: RunningJob,
-    readonly search: Search,
-  ) {}
-
-  /**
-   * The quick edits for named accounts, one transaction to a store. `guard` runs first in each, with no other sessctl
-   * in such a transaction; its Refusal is passed on. Any other failure is recorded and the remaining edits go ahead.
-   */
-  async lock(guard?: () => Promise<void>, only?: readonly Source[]): Promise<void> {
-    const accounts = this.search.targets.filter(({ subject }) => subject);
-    const quick = this.search.sources.filter((each) => isQuick(each) && accounts.some((who) => who.takes(each)));
-    const edit = async (store: Store, sources: readonly Source[]): Promise<void> => {
-      const work = async (): Promise<Batches> => {
-        if (this.edits === 0) await guard?.();
-        const batches: [Source, Taken[]][] = [];
-        for (const source of sources) {
-          const all: Taken[] = [];
-          for await (const batch of this.search.scan(source, accounts)) all.push(...batch);
-          if (all.length > 0) batches.push([source, all]);
-        }
-        await this.#journal(batches);
-        await this.#revoke(batches);
-        return batches;
-      };
-      this.#count(await retrying(() => store.transaction(work, { alone: guard !== undefined })));
-    };
-    const attempt = async (store: Store, sources: readonly Source[]): Promise<void> => {
-      try {
-        await edit(store, sources);
-      } catch (error) {
-        if (error instanceof Refusal) throw error;
-        // One table that cannot be edited must not keep the account enabled.
-        if (sources.length > 1) for (const source of sources) await attempt(store, [source]);
-        else for (const source of sources) this.search.errors.set(source, messageOf(error));
-      }
-    };
-    for (const [store, unit] of groupBy(quick, (source) => source.store)) {
-      if (!only || unit.some((source) => only.includes(source))) await attempt(store, unit);
-    }
-  }
-
-  /** What `lock` leaves: whole stores, read as a stream and edited in small transactions. */
-  async clear(only: readonly Source[] = this.search.sources): Promise<void> {
-    const everyone = this.search.targets.filter(({ subject }) => !subject);
-    for (const source of only) {
-      if (isQuick(source) && !everyone.some((target) => target.takes(source))) continue;
-      this.job.progress(this.search.app.name, `clearing ${source.name}`);
-      // A failed stop is not filed under the source: reading its file later tells nothing of the app's memory.
-      let step: Source | string = `stop ${source.name}`;
-      try {
-        await whileStopped(this.job, this.search.app, source, () => {
-          this.search.errors.delete(step);
-          step = source;
-          return this.#stream(source);
+  async function edit(sources: readonly Source[], tellsApp: boolean): Promise<void> {
+    const isFirstEdit = scans.every(({ removed }) => !removed?.size);
+    const read: Scan[] = [];
+    const transaction = async (): Promise<Batch[]> => {
+      read.length = 0;
+      if (isFirstEdit) await guard?.();
+      const found: Batch[] = [];
+      for (const source of sources) {
+        const taken: Taken[] = [];
+        const one = await scan(job, run, source, {
+          accountsOnly: true,
+          onBatch: async (more) => void taken.push(...more),
         });
-      } catch (error) {
-        this.search.errors.set(step, messageOf(error));
+        read.push(one);
+        if (one.error) throw one.error;
+        found.push({ source, taken });
       }
+      const batches = await recordEdits(job, app, found);
+      await revokeAll(batches);
+      if (tellsApp) await rightsChanged(app, lostRights(batches));
+      return batches;
+    };
+    const [first] = sources;
+    if (!first) return;
+    try {
+      const batches = await retrying(() => first.store.transaction(transaction, { alone: guard !== undefined }));
+      scans.push(...read.map((one) => ({ ...one, removed: countRemoved(job, new Map(), one.source, batches) })));
+      for (const target of lostRights(batches)) {
+        if (tellsApp) untold.delete(target);
+        else untold.add(target);
+      }
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      // One table or column that cannot be edited must not keep the account enabled, so each source gets a turn alone.
+      const canBeSplit = sources.length > 1 || (tellsApp && first.kind === "grant");
+      if (canBeSplit) for (const source of sources) await edit([source], false);
+      else scans.push({ ...(read[0] ?? notRead(job, first)), removed: new Map(), error });
     }
   }
 
-  async #stream(source: Source): Promise<void> {
-    for await (const batch of this.search.scan(source)) {
-      if (batch.length === 0) continue;
-      const batches: Batches = [[source, batch]];
-      await this.#journal(batches);
-      await retrying(() => source.store.transaction(() => this.#revoke(batches)));
-      this.#count(batches);
+  for (const sources of byTransaction(sourcesOf({ app, targets: accounts }).filter(isQuick))) {
+    if (!only || sources.some((source) => only.includes(source))) await edit(sources, true);
+  }
+  return { scans, errors: await attempt(() => rightsChanged(app, [...untold])) };
+}
+
+/** What `revokeQuick` leaves: whole stores, read as a stream and edited in small transactions. */
+export async function revokeSlow(job: RunningJob, run: AppRun, sources: readonly Source[]): Promise<Pass> {
+  const { app } = run;
+  const scans: Scan[] = [];
+  for (const source of sources) {
+    const isForEveryone = run.targets.some((target) => !target.subject && target.takes(source));
+    if (isQuick(source) && !isForEveryone) continue;
+    job.progress(app.name, `clearing ${source.name}`);
+    const removed = new Map<Target, Removed>();
+    const onBatch = async (taken: readonly Taken[]): Promise<void> => {
+      const batches = await recordEdits(job, app, [{ source, taken }]);
+      const transaction = async (): Promise<void> => {
+        await revokeAll(batches);
+        await rightsChanged(app, lostRights(batches));
+      };
+      await retrying(() => source.store.transaction(transaction));
+      countRemoved(job, removed, source, batches);
+    };
+    let done: Scan | undefined;
+    try {
+      await whileStopped(job, app, source, async () => {
+        done = await scan(job, run, source, { onBatch });
+      });
+      scans.push({ ...(done ?? notRead(job, source)), removed });
+    } catch (error) {
+      scans.push({ ...(done ?? notRead(job, source)), removed, error, notStopped: done === undefined });
     }
   }
+  return { scans };
+}
 
-  async #revoke(batches: Batches): Promise<void> {
-    for (const [source, batch] of batches) await source.revoke(unique(batch.map(({ holding }) => holding)));
-    const granted = batches.flatMap(([{ kind }, batch]) => (kind === "grant" ? batch.map(({ target }) => target) : []));
-    if (granted.length > 0) await this.search.app.rightsChanged?.(subjectsOf(unique(granted)));
-  }
-
-  #count(batches: Batches): void {
-    const now = this.job.now();
-    for (const [source, batch] of batches) {
-      for (const taken of batch) this.search.tallies(taken.target).get(source)?.revoked(taken, now);
-      this.edits++;
-    }
-  }
-
-  async #journal(batches: Batches): Promise<void> {
-    if (batches.length === 0) return;
-    await this.job.journal.write(async (journal) => {
-      for (const [source, batch] of batches) {
-        if (isCredential(source.kind)) await this.#journalCredentials(journal, batch);
-        else await journalUndo(journal, this.job.run.id, source, batch);
-        await journalRemarks(journal, batch);
-      }
-      // Signed tickets are counted from here, and a kill before the caches are cleared must not look finished.
-      for (const target of unique(batches.flatMap(([, batch]) => batch.map((taken) => taken.target)))) {
-        if (!target.entry || target.entry.state === "restored") continue;
-        target.entry = { ...target.entry, state: "started", revokedAt: this.job.now() };
-        await journal.entries.put(target.entry.app, target.entry.key, target.entry);
-      }
-    });
-  }
-
-  #journalCredentials(journal: JournalWriter, batch: readonly Taken[]): Promise<void> {
-    const credentials = batch.map(({ fingerprint, holding }) => ({
-      fingerprint,
-      owners: fingerprintOwners(this.job.journal, holding.owners),
-      at: this.job.now(),
-      expiresAt: holding.absoluteAt ?? holding.expiresAt,
-    }));
-    return journal.addRevoked(this.search.app.name, credentials);
-  }
+/** The sources in which a pass saw something that is to be removed. */
+export function stillHolding({ scans }: Pass): Source[] {
+  return scans
+    .filter(({ seen }) => [...seen].some(([target, { count }]) => count > 0 && isEdited(target)))
+    .map(({ source }) => source);
 }
 
 function isQuick({ slow, pause }: Source): boolean {
   return !slow && !pause;
 }
 
-async function journalUndo(
-  journal: JournalWriter,
-  run: string,
-  source: Source,
-  batch: readonly Taken[],
-): Promise<void> {
-  for (const { target, fingerprint, holding } of batch) {
-    if (holding.undo === undefined) continue;
-    const key = `${source.name}/${fingerprint}`;
-    const late = target.entry?.run !== run;
-    await journal.undo.keep(target.scope, key, {
-      key,
-      source: source.name,
-      label: holding.label,
-      value: holding.undo,
-      late,
-    });
+/** Neighbours on one store share a transaction. The order of kinds comes first, so it holds across stores too. */
+function byTransaction(sources: readonly Source[]): Source[][] {
+  const groups: Source[][] = [];
+  for (const source of sources) {
+    const last = groups.at(-1);
+    if (last?.[0]?.store === source.store) last.push(source);
+    else groups.push([source]);
   }
+  return groups;
 }
 
-/** Of remarks with one code, the one that lasts longest is kept. */
-async function journalRemarks(journal: JournalWriter, batch: readonly Taken[]): Promise<void> {
-  const leaving = batch.filter(({ holding }) => holding.leaves);
-  for (const [scope, own] of groupBy(leaving, ({ target }) => target.scope)) {
-    const remarks = [...(await journal.remarks.list(scope)), ...own.flatMap(({ holding }) => holding.leaves ?? [])];
-    remarks.sort((a, b) => endOf(a) - endOf(b));
-    const longest = new Map(remarks.map((remark) => [isNote(remark) ? remark.note : remark.code, remark]));
-    for (const [key, remark] of longest) await journal.remarks.put(scope, key, remark);
+async function revokeAll(batches: readonly Batch[]): Promise<void> {
+  for (const { source, taken } of batches) await source.revoke(unique(taken.map(({ holding }) => holding)));
+}
+
+function lostRights(batches: readonly Batch[]): Target[] {
+  const grants = batches.filter(({ source }) => source.kind === "grant");
+  return unique(grants.flatMap(({ taken }) => taken.map(({ target }) => target)));
+}
+
+async function rightsChanged(app: App, targets: readonly Target[]): Promise<void> {
+  if (targets.length > 0) await app.rightsChanged?.(subjectsOf(targets));
+}
+
+function countRemoved(
+  job: RunningJob,
+  counts: Map<Target, Removed>,
+  source: Source,
+  batches: readonly Batch[],
+): Map<Target, Removed> {
+  const at = job.now();
+  for (const { target, holding } of batches.find((batch) => batch.source === source)?.taken ?? []) {
+    const { count = 0, live = false } = counts.get(target) ?? {};
+    const cameBack = hasComeBack(target, source);
+    counts.set(target, { count: count + 1, live: live || !hasExpired(holding, at), cameBack, at });
   }
+  return counts;
+}
+
+function notRead(job: RunningJob, source: Source): Scan {
+  return { source, accountsOnly: false, startedAt: job.now(), endedAt: job.now(), seen: new Map() };
 }

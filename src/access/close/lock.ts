@@ -1,137 +1,56 @@
-import { isDeepStrictEqual } from "node:util";
+// The lock step: the intent goes into the ledger, and then the quick edits are made.
 import { Refusal } from "../../model/errors.ts";
-import { exclusively, log, type RunningJob, waitAtMost } from "../../model/job.ts";
-import type { LedgerEntry } from "../../model/journal.ts";
-import { SECOND } from "../../model/time.ts";
-import { accountResult } from "../result/summary.ts";
+import { exclusively, type RunningJob } from "../../model/job.ts";
 import { lastAdminsAmong } from "../who/guards.ts";
-import { isClosed, startedEntry } from "../who/ledger.ts";
-import type { AccountTarget } from "../who/target.ts";
-import { Revoker } from "./edit.ts";
-import type { Search } from "./search.ts";
-import { invalidate, sweepUntilClean } from "./sweep.ts";
+import { type AccountTarget, accountsAmong, isEdited, type Target } from "../who/target.ts";
+import { revokeQuick } from "./edit.ts";
+import { type AppRun, withPass } from "./pass.ts";
+import { markStarted, withdraw } from "./states.ts";
+import { invalidate } from "./sweep.ts";
 
-export interface LockoutOptions {
-  readonly settle: number;
-  readonly forced: (target: AccountTarget) => boolean;
-  /** Is the last-administrator guard still to be passed? */
-  readonly guarded: (target: AccountTarget) => boolean;
-  /** Called once this app is locked. Slow scans wait for it. */
-  readonly allLocked: () => Promise<void>;
+export interface Locked {
+  readonly run: AppRun;
+  /** An earlier run had finished all of this work. */
+  readonly wasFinished: boolean;
 }
 
-/** Lets each of several apps wait for the others' locks, but not for a store that is stuck. */
-export function lockBarrier(apps: number): () => Promise<void> {
-  let waiting = apps;
-  let release = (): void => undefined;
-  const all = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  return () => {
-    if (--waiting === 0) release();
-    return waitAtMost(SECOND, all);
-  };
-}
-
-/** Closes accounts in one app: intent, lock, sweep, read-back. A Refusal means that nothing has changed in it. */
-export async function lockOut(
-  job: RunningJob,
-  search: Search,
-  accounts: readonly AccountTarget[],
-  options: LockoutOptions,
-): Promise<void> {
-  const revoker = new Revoker(job, search);
-  const before = accounts.map(({ entry }) => entry);
-  const guarded = accounts.filter((target) => target.subject.admin && options.guarded(target));
+/** If this throws, nothing has changed in the app. */
+export async function lock(job: RunningJob, planned: AppRun): Promise<Locked> {
+  const { app } = planned;
+  const accounts = accountsAmong(planned.targets).filter(isEdited);
+  const guarded = accounts.filter(mayBeLastAdmin);
   const guard = async (): Promise<void> => {
-    const refused = await lastAdminsAmong(job, search.app, guarded);
+    const refused = await lastAdminsAmong(job, app, guarded);
     if (refused.length > 0) throw new Refusal(refused.map(({ message }) => message).join("\n"));
   };
-  let finishedBefore = false;
-  const lock = async (): Promise<void> => {
-    await writeIntent(job, search, accounts, options);
-    finishedBefore = accounts.every(({ entry }) => entry?.state === "closed");
-    job.progress(search.app.name, "locking");
+  const work = async (): Promise<Locked> => {
+    const begun = await markStarted(job, app, accounts);
+    const overruled = new Set<Target>(accounts.filter((target) => !begun.has(target)));
+    const run = { ...planned, targets: planned.targets.filter((target) => !overruled.has(target)) };
+    const wasFinished = run.targets
+      .filter(isEdited)
+      .every(({ entry, isRevoked }) => isRevoked || entry?.state === "closed");
+    const unfinished = [...begun].filter(([, earlier]) => earlier?.state === "started").map(([target]) => target);
+    job.progress(app.name, "locking");
     try {
-      await revoker.lock(guarded.length > 0 ? guard : undefined);
+      const pass = await revokeQuick(job, run, { guard: guarded.length > 0 ? guard : undefined, unfinished });
+      return { run: withPass(run, pass), wasFinished };
     } catch (error) {
-      await withdrawIntent(job, accounts, before);
+      await withdraw(job, app, begun);
       throw error;
     }
   };
-  await (guarded.length > 0 ? exclusively(job, `admins:${search.app.name}`, lock) : lock());
-  await invalidate(search, accounts);
-  await options.allLocked();
-  await sweepUntilClean(revoker, { settle: options.settle, finishedBefore });
-
-  const changed = accounts.filter(({ entry }) => entry?.state === "started");
-  await writeClosed(
-    job,
-    changed.filter((target) => search.isClean(target)),
+  const locked = await (guarded.length > 0 ? exclusively(job, `admins:${app.name}`, work) : work());
+  // The sweep clears the caches again, and reports it if that fails.
+  await invalidate(
+    app,
+    locked.run.targets.filter(({ subject }) => subject),
   );
-  await addToTrail(job, search, changed);
+  return locked;
 }
 
-/** The app's own audit table is a courtesy: failing to write it leaves the verdict alone. */
-export async function addToTrail(job: RunningJob, { app }: Search, targets: readonly AccountTarget[]): Promise<void> {
-  for (const { subject, remarks } of targets) {
-    if (subject.deleted) continue;
-    await app.record?.(subject, job.run.command, { ...job.by, at: job.now() }).catch((error: Error) => {
-      remarks.push({ note: `The app's own audit table was not written: ${error.message}` });
-    });
-  }
-}
-
-async function writeIntent(
-  job: RunningJob,
-  { app }: Search,
-  accounts: readonly AccountTarget[],
-  { forced }: LockoutOptions,
-): Promise<void> {
-  await job.journal.write(async (journal) => {
-    for (const target of accounts) {
-      const earlier = target.entry;
-      const entry = startedEntry(app, target, {
-        run: job.run.id,
-        now: job.now(),
-        forced: forced(target),
-        lookBackTo: job.lookBackTo,
-      });
-      target.entry = entry;
-      if (isDeepStrictEqual(JSON.parse(JSON.stringify(entry)), earlier)) continue;
-      // What an earlier, restored closure left must not come back with this one.
-      const left = earlier?.state === "restored" ? await journal.undo.list(entry.key) : [];
-      for (const { key, owed } of left) if (!owed) await journal.undo.drop(entry.key, key);
-      await journal.entries.put(app.name, entry.key, entry);
-      if (isClosed(earlier) && earlier?.mode === entry.mode) continue;
-      const data = { mode: entry.mode, account: accountResult(target.subject) };
-      await log(journal, job, { event: "account.started", app: app.name, person: target.person, data });
-    }
-  });
-}
-
-async function withdrawIntent(
-  job: RunningJob,
-  accounts: readonly AccountTarget[],
-  before: readonly (LedgerEntry | undefined)[],
-): Promise<void> {
-  await job.journal.write(async (journal) => {
-    for (const [index, { entry, person }] of accounts.entries()) {
-      if (!entry) continue;
-      const earlier = before[index];
-      await (earlier ? journal.entries.put(entry.app, entry.key, earlier) : journal.entries.drop(entry.app, entry.key));
-      await log(journal, job, { event: "account.refused", app: entry.app, person, data: { id: entry.account.id } });
-    }
-  });
-}
-
-async function writeClosed(job: RunningJob, targets: readonly AccountTarget[]): Promise<void> {
-  if (targets.length === 0) return;
-  await job.journal.write(async (journal) => {
-    for (const target of targets) {
-      if (!target.entry) continue;
-      target.entry = { ...target.entry, state: "closed" };
-      await journal.entries.put(target.entry.app, target.entry.key, target.entry);
-    }
-  });
+/** A closure that was forced, or once finished, has passed the guard for good. */
+function mayBeLastAdmin({ subject, intent, forced, entry }: AccountTarget): boolean {
+  const hasPassed = intent === "reopen" || (intent === "keep" && entry?.state === "closed");
+  return subject.admin && !forced && !hasPassed;
 }

@@ -1,3 +1,4 @@
+// Stops and starts an app that keeps a source in memory, so that no kill leaves it stopped unnoticed.
 import type { App, Source } from "../../model/app.ts";
 import { exclusively, type Job, log, type RunningJob } from "../../model/job.ts";
 

@@ -1,3 +1,4 @@
+// `--scrub`: overwrites the bytes that deleted entries leave on disk.
 import type { App } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";

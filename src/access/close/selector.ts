@@ -1,13 +1,16 @@
+// Turns the flags of `revoke` into targets: whose credentials go, of which kinds, and from when.
 import { type Subject, Subjects } from "../../model/account.ts";
 import type { App, Revocable } from "../../model/app.ts";
-import { beganBefore, type Kind, type Remark } from "../../model/holding.ts";
+import { beganBefore, keyOfRemark, type Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import type { Person } from "../../model/journal.ts";
-import type { AppWork } from "../result/conclude.ts";
 import type { AppPlan } from "../who/plan.ts";
-import type { Target } from "../who/target.ts";
+import type { Found, Target } from "../who/target.ts";
 import { isAnonymous, revokedAmong, revokedScope } from "./came-back.ts";
-import { Search } from "./search.ts";
+import { type AppWork, workOn } from "./pass.ts";
+
+/** Begins the code of the exposure that a revocation has until it has run to its end. */
+export const UNFINISHED_REVOKE = "unfinished-revoke/";
 
 /** There is no empty selector: "everyone" has to be said. */
 export type Selector =
@@ -15,64 +18,65 @@ export type Selector =
   | { readonly all: true; readonly except: readonly Person[] }
   | { readonly fingerprint: string };
 
-/** A search, not yet begun, for what `revoke` is to take. With `--all`, the plan matches the excepted accounts. */
-export function select(
-  job: Job,
-  plan: AppPlan,
-  selector: Selector,
-  options: { readonly kinds: readonly Revocable[]; readonly before?: number },
-): AppWork {
-  const { app, matches, refused } = plan;
-  if (!app) return { plan, accounts: [] };
-  const base = (): Omit<Target, "person"> => ({
-    scope: revokedScope(app.name),
-    remarks: warnings(app, options.kinds, selector),
-    takes: ({ kind }) => (options.kinds as readonly Kind[]).includes(kind),
-  });
-  const byTime = (person: string, subject?: Subject, except?: Subjects): Target => {
-    const target = { ...base(), person, subject };
-    return { ...target, narrow: chooseByTime(job, app, target.remarks, options.before, except) };
-  };
-  let targets: Target[];
-  if ("user" in selector) targets = matches.map(({ person, subject }) => byTime(person, subject));
-  else if ("all" in selector) {
-    const except = Subjects.of(matches.map(({ subject }) => subject));
-    targets = refused.length > 0 ? [] : [byTime("everyone", undefined, except)];
-  } else {
-    const narrow: Target["narrow"] = async (batch, source) =>
-      batch.filter(({ fingerprint, holding }) => fingerprint === selector.fingerprint && !isAnonymous(holding, source));
-    targets = [{ ...base(), person: `fingerprint ${selector.fingerprint}`, narrow }];
-  }
-  return { plan, accounts: [], search: new Search(job, app, targets) };
+export interface Selection {
+  readonly kinds: readonly Revocable[];
+  readonly before?: number;
 }
 
-function chooseByTime(
-  job: Job,
-  app: App,
-  remarks: Remark[],
-  before: number | undefined,
-  except?: Subjects,
-): Target["narrow"] {
-  const undated = new Set<string>();
+/** With `--all`, the plan matches the excepted accounts. */
+export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, before }: Selection): AppWork {
+  const { matches, refused } = plan;
+  return workOn(plan, (app): Target[] => {
+    const target = (person: string, choose: Target["choose"], subject?: Subject): Target => ({
+      person,
+      subject,
+      choose,
+      scope: revokedScope(app.name),
+      remarks: warnings(app, kinds, selector),
+      takes: ({ kind }) => kinds.some((each) => each === kind),
+      review: (found) =>
+        survivors(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds),
+    });
+    if ("fingerprint" in selector)
+      return [target(`fingerprint ${selector.fingerprint}`, byFingerprint(selector.fingerprint))];
+    if ("user" in selector)
+      return matches.map(({ person, subject }) => target(person, byTime(job, app, before), subject));
+    const except = Subjects.of(matches.map(({ subject }) => subject));
+    return refused.length > 0 ? [] : [target("everyone", byTime(job, app, before, except))];
+  });
+}
+
+function byFingerprint(wanted: string): Target["choose"] {
+  return async (offer, source) => ({
+    taken: offer.filter(({ fingerprint, holding }) => fingerprint === wanted && !isAnonymous(holding, source)),
+  });
+}
+
+function byTime(job: Job, app: App, before: number | undefined, except?: Subjects): Target["choose"] {
   /** Whose revoked credential came back. What they hold by now may have been minted with it. */
   const tainted = new Set<string>();
+  const ownersOf = ({ holding }: Found): string[] => holding.owners.map(({ by, value }) => `${by}:${value}`);
   return async (offer, source, isFirstSweep) => {
     const batch = offer.filter(({ holding }) => !isAnonymous(holding, source) && !except?.owns(holding.owners));
-    if (before === undefined) return batch;
-    const returned = isFirstSweep ? new Set() : await revokedAmong(job, app.name, batch);
-    return batch.filter((found) => {
-      const owners = found.holding.owners.map(({ by, value }) => `${by}:${value}`);
-      if (returned.has(found)) for (const owner of owners) tainted.add(owner);
-      const early = beganBefore(found.holding, before);
-      if (early || returned.has(found) || owners.some((owner) => tainted.has(owner))) return true;
-      if (early === false || !isFirstSweep) return false;
-      if (!undated.has(source.name)) {
-        undated.add(source.name);
-        remarks.push({ note: `${source.name} has entries with no start time. They are revoked whenever they began.` });
-      }
-      return true;
-    });
+    if (before === undefined) return { taken: batch };
+    const returned = isFirstSweep ? new Set<Found>() : await revokedAmong(job, app.name, batch);
+    for (const owner of [...returned].flatMap(ownersOf)) tainted.add(owner);
+    const isUndated = ({ holding }: Found): boolean => isFirstSweep && beganBefore(holding, before) === undefined;
+    const isTainted = (found: Found): boolean =>
+      returned.has(found) || ownersOf(found).some((owner) => tainted.has(owner));
+    const note = `${source.name} has entries with no start time. They are revoked whenever they began.`;
+    return {
+      taken: batch.filter((found) => beganBefore(found.holding, before) || isUndated(found) || isTainted(found)),
+      remarks: batch.some(isUndated) ? [{ note }] : [],
+    };
   };
+}
+
+/** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
+async function survivors(job: Job, app: App, kinds: readonly Revocable[]): Promise<Remark[]> {
+  const remarks = await job.journal.remarks.list(revokedScope(app.name));
+  for (const kind of kinds) remarks.push(...(await app.survivors(kind, job.now())));
+  return remarks.filter((remark) => !keyOfRemark(remark).startsWith(UNFINISHED_REVOKE));
 }
 
 function warnings(app: App, kinds: readonly Revocable[], selector: Selector): Remark[] {

@@ -1,59 +1,99 @@
-import { wait } from "../../model/job.ts";
-import { formatDuration } from "../../model/time.ts";
-import { subjectsOf, type Target } from "../who/target.ts";
-import type { Revoker } from "./edit.ts";
+// The sweep step: clears the slow sources, then waits and looks again until a pass finds nothing.
+import type { App, Source } from "../../model/app.ts";
+import { type RunningJob, wait } from "../../model/job.ts";
+import { formatDuration, SECOND } from "../../model/time.ts";
+import { isEdited, staysClosed, subjectsOf, type Target } from "../who/target.ts";
+import { revokeQuick, revokeSlow, stillHolding } from "./edit.ts";
+import { type AppRun, attempt, errorsOf, removedAnything, scansOf, sourcesOf, withErrors, withPass } from "./pass.ts";
 import { payOwedStarts } from "./pause.ts";
-import type { Search } from "./search.ts";
+import { look } from "./scan.ts";
 
-const MOST_PASSES = 5;
+const MOST_SWEEPS = 4;
+const USUAL_WAIT = 5 * SECOND;
+const LONGEST_REQUEST = 30 * SECOND;
+const IDS_AT_ONCE = 1000;
 
 export interface SweepOptions {
-  /** How long a request in flight may take to write a session back, in milliseconds. */
-  readonly settle: number;
+  readonly settle?: number;
   /** An earlier run finished this work, so finding nothing at once is already a read-back. */
-  readonly finishedBefore: boolean;
+  readonly wasFinished?: boolean;
 }
 
-/** Follows `revoker.lock()`: clears the slow sources, then waits and looks again until a pass finds nothing. */
-export async function sweepUntilClean(revoker: Revoker, { settle, finishedBefore }: SweepOptions): Promise<void> {
-  const { job, search } = revoker;
-  // A session that is only in the app's memory reaches the file when the app stops, so a first run always stops it.
-  const paused = search.sources.filter(({ pause }) => pause);
-  const toStop = finishedBefore ? await search.look(paused) : paused;
-  await revoker.clear(search.sources.filter((source) => !source.pause || toStop.includes(source)));
-  await search.attempt("start", () => payOwedStarts(job, search.app));
-  if (search.targets.length === 0 || (finishedBefore && revoker.edits === 0 && search.errors.size === 0)) return;
-
-  for (let pass = 2; !job.signal.aborted; pass++) {
-    await invalidate(search);
-    job.progress(search.app.name, `waiting ${formatDuration(settle)} for requests in flight`);
-    await wait(job, settle);
-    // A request in flight may have filled the cache again with what it read before the edit.
-    await invalidate(search);
-    const holding = await search.look();
-    if (holding.length === 0 || pass === MOST_PASSES) return;
-    const before = revoker.edits;
-    await revoker.lock(undefined, holding);
-    await revoker.clear(holding);
-    if (revoker.edits === before) return;
+export async function sweep(job: RunningJob, locked: AppRun, { settle, wasFinished }: SweepOptions): Promise<AppRun> {
+  const { app, targets } = locked;
+  let run = await firstSweep(job, locked, wasFinished);
+  const foundNothing = !run.passes.some(removedAnything) && errorsOf(run).length === 0;
+  if (targets.length === 0 || (wasFinished && foundNothing)) {
+    return withErrors(
+      run,
+      await invalidate(
+        app,
+        targets.filter(({ subject }) => subject),
+      ),
+    );
   }
-  await invalidate(search);
-  await search.look();
+
+  for (let sweeps = 1; ; ) {
+    await invalidate(app, targets);
+    const watchUntil = settle === undefined ? writeBackEnd(run) : 0;
+    const waiting = settle ?? Math.max(USUAL_WAIT, watchUntil - job.now());
+    job.progress(app.name, `waiting ${formatDuration(waiting)} for requests in flight`);
+    await wait(job, settle ?? USUAL_WAIT);
+    // A request in flight may have filled the cache again with what it read before the edit.
+    const cacheErrors = await invalidate(app, targets);
+    const mayStillBeWritten = job.now() < watchUntil && !job.signal.aborted;
+    const readBack = await look(job, run);
+    run = withPass(run, readBack);
+    const holding = stillHolding(readBack);
+    if (holding.length === 0 && mayStillBeWritten) continue;
+    if (holding.length === 0 || sweeps === MOST_SWEEPS) return withErrors(run, cacheErrors);
+
+    sweeps += 1;
+    const quick = await revokeQuick(job, run, { only: holding });
+    const slow = await revokeSlow(job, withPass(run, quick), holding);
+    run = withPass(withPass(run, quick), slow);
+    if (![quick, slow].some(removedAnything)) return withErrors(run, cacheErrors);
+  }
 }
 
-/** A target with no subject could be anybody, so then every account's cached copy goes. */
-export async function invalidate(search: Search, targets: readonly Target[] = search.targets): Promise<void> {
-  const { app } = search;
-  if (!app.invalidate || targets.length === 0) return;
-  await search.attempt("caches", async () => {
-    let ids = subjectsOf(targets).map(({ id }) => id);
-    if (ids.length < targets.length) {
-      for await (const { id } of app.accounts.all()) {
-        if (ids.push(id) < 1000) continue;
-        await app.invalidate?.(ids);
-        ids = [];
-      }
+/** A session that is only in the app's memory reaches the file when the app stops, so a first run always stops it. */
+async function firstSweep(job: RunningJob, locked: AppRun, wasFinished = false): Promise<AppRun> {
+  const paused = wasFinished ? sourcesOf(locked).filter(({ pause }) => pause) : [];
+  const looked = await look(job, locked, paused);
+  const holding = stillHolding(looked);
+  const run = withPass(locked, looked);
+  const sources = sourcesOf(run).filter((source) => !paused.includes(source) || holding.includes(source));
+  const swept = withPass(run, await revokeSlow(job, run, sources));
+  return withErrors(swept, await attempt(() => payOwedStarts(job, run.app)));
+}
+
+/** Until when a request that was in flight can put back a live session that would then work. Zero if none was removed. */
+export function writeBackEnd(run: AppRun): number {
+  let end = 0;
+  for (const { source, removed = [] } of scansOf(run)) {
+    for (const [target, { live, at }] of removed) {
+      if (live && worksIfWrittenBack(run.app, source, target)) end = Math.max(end, at + LONGEST_REQUEST);
     }
-    if (ids.length > 0) await app.invalidate?.(ids);
+  }
+  return end;
+}
+
+function worksIfWrittenBack(app: App, { name, kind, pause }: Source, target: Target): boolean {
+  const canBeWrittenBack = kind === "session" && !pause && !app.neverWrittenBack?.includes(name);
+  const isRefused = staysClosed(target) && app.blockedWhenDisabled?.includes(name);
+  return canBeWrittenBack && !isRefused;
+}
+
+/** Drops the app's cached copies, and resolves to the errors. A target with no subject could be anybody, so then all go. */
+export function invalidate(app: App, all: readonly Target[]): Promise<string[]> {
+  const targets = all.filter(isEdited);
+  return attempt(async () => {
+    if (!app.invalidate) return;
+    const ids = subjectsOf(targets).map(({ id }) => id);
+    for await (const { id } of ids.length < targets.length ? app.accounts.all() : []) {
+      ids.push(id);
+      if (ids.length >= IDS_AT_ONCE) await app.invalidate(ids.splice(0));
+    }
+    if (ids.length > 0) await app.invalidate(ids);
   });
 }

@@ -1,73 +1,63 @@
-import type { Found } from "../who/target.ts";
+// Adds up what the passes saw and removed of one target in one source.
+import type { Source } from "../../model/app.ts";
+import type { Remark } from "../../model/holding.ts";
+import type { Found, Target } from "../who/target.ts";
+import { type AppRun, scansOf, sourcesOf } from "./pass.ts";
 
-/** How many holdings of one source a result lists. The counts are always whole. */
-const MOST_LISTED = 1000;
-
-/** What the passes over one source saw of one target. */
-export class Tally {
+export interface Tally {
+  readonly source: Source;
+  /** A holding that is seen again counts once. */
+  found: number;
+  removed: number;
   /** Seen again, or for the first time, after the first sweep. */
-  returned = 0;
-  /** What the last pass saw. Undefined while nothing has been read since the last edit. */
-  remaining: number | undefined;
-  listed: Found[] = [];
-  revokedAt: number | undefined;
-  checkedAt: number | undefined;
-  /** Whether each holding has been revoked. Numbers take a fraction of the memory that text would. */
-  readonly #seen = new Map<number, boolean>();
-  #revoked = 0;
-  #inPass = 0;
-  #edited = false;
-  #ended = false;
-  #swept = false;
-
-  get found(): number {
-    return this.#seen.size;
-  }
-
-  get removed(): number {
-    return Math.max(0, Math.min(this.#revoked, this.found - (this.remaining ?? 0)));
-  }
-
-  /** No earlier pass has revoked what it found, or found nothing. */
-  get isFirstSweep(): boolean {
-    return !this.#swept;
-  }
-
-  begin(): void {
-    this.#swept ||= this.#ended && (this.#edited || this.remaining === 0);
-    this.#ended = false;
-    this.remaining = undefined;
-    this.listed = [];
-    this.#inPass = 0;
-    this.#edited = false;
-  }
-
-  see(found: Found): void {
-    const key = keyOf(found);
-    if (this.#swept && this.#seen.get(key) !== false) this.returned++;
-    if (this.#seen.get(key)) this.#revoked--;
-    this.#seen.set(key, false);
-    if (this.#inPass++ < MOST_LISTED) this.listed.push(found);
-  }
-
-  end(now: number): void {
-    this.#ended = true;
-    if (this.#edited) return;
-    this.remaining = this.#inPass;
-    this.checkedAt = now;
-  }
-
-  revoked(found: Found, now: number): void {
-    const key = keyOf(found);
-    if (!this.#seen.get(key)) this.#revoked++;
-    this.#seen.set(key, true);
-    this.revokedAt = now;
-    this.remaining = undefined;
-    this.listed = [];
-    this.#edited = true;
-  }
+  returned: number;
+  /** What the last scan saw. Undefined unless that scan was whole and removed nothing: only then is it a read-back. */
+  remaining?: number;
+  listed: readonly Found[];
+  remarks: readonly Remark[];
+  cameBack: boolean;
+  revokedAt?: number;
+  /** When the last read-back began, and when it ended. */
+  readAt?: number;
+  checkedAt?: number;
 }
 
-function keyOf({ fingerprint }: Found): number {
-  return Number.parseInt(fingerprint.slice(0, 13), 16);
+/** One for each source that the target takes, in order. */
+export function talliesOf(run: AppRun, target: Target): Tally[] {
+  return sourcesOf({ app: run.app, targets: [target] }).map((source) => tally(run, target, source));
+}
+
+function tally(run: AppRun, target: Target, source: Source): Tally {
+  const total: Tally = { source, found: 0, removed: 0, returned: 0, listed: [], remarks: [], cameBack: false };
+  const removedBefore = new Set<string>();
+  let leftOver = 0;
+  let isSwept = false;
+  for (const scan of scansOf(run, source)) {
+    if (scan.accountsOnly && !target.subject) continue;
+    const { count = 0, fingerprints = [], listed = [], remarks = [] } = scan.seen.get(target) ?? {};
+    const removal = scan.removed?.get(target);
+    const appeared = Math.max(0, count - leftOver);
+    // A scan keeps only its first fingerprints, and they stand for the rest.
+    const knownAgain = fingerprints.filter((each) => removedBefore.delete(each)).length;
+    const again =
+      knownAgain === 0 ? 0 : Math.min(total.removed, Math.round((count * knownAgain) / fingerprints.length));
+    total.found += Math.max(0, appeared - again);
+    total.removed += (removal?.count ?? 0) - again;
+    if (isSwept) total.returned += appeared;
+    total.remarks = [...total.remarks, ...remarks];
+    total.listed = listed;
+    total.cameBack ||= removal?.cameBack ?? false;
+    total.revokedAt = removal?.at ?? total.revokedAt;
+
+    const isReadBack = !scan.error && !removal;
+    total.remaining = isReadBack ? count : undefined;
+    if (isReadBack) {
+      total.readAt = scan.startedAt;
+      total.checkedAt = scan.endedAt;
+    }
+    if (removal) for (const each of fingerprints.slice(0, removal.count)) removedBefore.add(each);
+    leftOver = (scan.error ? Math.max(leftOver, count) : count) - (removal?.count ?? 0);
+    isSwept ||= !scan.error && leftOver === 0;
+  }
+  return total;
 }

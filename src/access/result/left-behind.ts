@@ -7,9 +7,8 @@ import type { Undo } from "../../model/journal.ts";
 import type { LeftBehind, Maker, Thing } from "../../model/left-behind.ts";
 import { groupBy } from "../../model/lists.ts";
 import { DAY, iso } from "../../model/time.ts";
-import type { Search } from "../close/search.ts";
 import { isClosed } from "../who/ledger.ts";
-import type { AccountTarget } from "../who/target.ts";
+import type { AccountTarget, Check } from "../who/target.ts";
 
 const LOOK_BACK = 30 * DAY;
 
@@ -19,18 +18,18 @@ const TIES: Readonly<Record<Thing["tie"], string>> = {
   "only-owner": "Nobody but this person owns the",
 };
 
-export async function addLeftBehind(search: Search, targets: readonly AccountTarget[]): Promise<void> {
-  if (targets.length === 0) return;
-  const { job, app } = search;
+export function leftBehindBy(job: Job, app: App, targets: readonly AccountTarget[]): Check[] {
   const byMaker = new Map(targets.map((target) => [makerOf(job, app, target), target]));
-  for (const [index, list] of [newAdministrators(app.accounts), ...(app.leftBehind ?? [])].entries()) {
-    await search.attempt(`left behind ${index}`, async () => {
-      for (const thing of await list([...byMaker.keys()])) {
-        const isLaterWork = thing.tie === "could-have-made" && (thing.createdAt ?? 0) > thing.maker.closedAt;
-        if (!isLaterWork) byMaker.get(thing.maker)?.remarks.push(exposureOf(thing));
-      }
-    });
-  }
+  return [newAdministrators(app.accounts), ...(app.leftBehind ?? [])].map(
+    (list): Check =>
+      async function* () {
+        for (const thing of await list([...byMaker.keys()])) {
+          const isLaterWork = thing.tie === "could-have-made" && (thing.createdAt ?? 0) > thing.maker.closedAt;
+          const target = byMaker.get(thing.maker);
+          if (target && !isLaterWork) yield [target, [exposureOf(thing)]];
+        }
+      },
+  );
 }
 
 function makerOf(job: Job, app: App, { subject, entry, scope }: AccountTarget): Maker {

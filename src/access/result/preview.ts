@@ -1,7 +1,13 @@
-import type { AppResult, UntouchedResult } from "../../model/result.ts";
-import type { AppPlan, Planning } from "../who/plan.ts";
-import type { AppWork } from "./conclude.ts";
-import { summarise, unsearched } from "./summary.ts";
+// What a command is about to do, for the question that comes before it.
+import { acceptancesOf } from "../../model/acceptance.ts";
+import type { Job } from "../../model/job.ts";
+import type { Person } from "../../model/journal.ts";
+import type { AppResult } from "../../model/result.ts";
+import { type AppWork, sourcesOf, withPass } from "../close/pass.ts";
+import { look } from "../close/scan.ts";
+import { type AppPlan, answered, type Planning } from "../who/plan.ts";
+import { untouchedIn } from "./conclude.ts";
+import { toResult, unsearched } from "./summary.ts";
 
 /** What a command is about to do. A step whose `remaining` is null is searched only after the accounts are locked. */
 export interface Preview {
@@ -14,18 +20,19 @@ export interface Preview {
 export type Confirm<T = Preview> = (plan: T) => Promise<void>;
 
 export async function preview(
+  job: Job,
   plannings: readonly Planning[],
   workOf: (plan: AppPlan) => AppWork,
-  untouchedOf: (plan: AppPlan) => UntouchedResult[],
+  people: readonly Person[],
 ): Promise<Preview> {
-  const waiting = plannings.flatMap(({ handle, plan }) => (plan ? [] : handle.name));
-  const apps = plannings
-    .flatMap(({ plan }) => plan ?? [])
-    .map(async (plan) => {
-      const { search } = workOf(plan);
-      if (!search) return unsearched(plan.name, untouchedOf(plan), plan.error === undefined ? [] : [plan.error]);
-      if (search.targets.every(({ subject }) => subject)) await search.look(search.sources.filter(({ slow }) => !slow));
-      return summarise(search, untouchedOf(plan), plan.notes);
-    });
+  const waiting = plannings.filter(({ plan }) => !plan).map(({ handle }) => handle.name);
+  const apps = answered(plannings).map(async (plan) => {
+    const { run } = workOf(plan);
+    const untouched = untouchedIn(plan, people);
+    if (!run) return unsearched(plan.name, untouched, plan.error === undefined ? [] : [plan.error]);
+    const quick = run.targets.every(({ subject }) => subject) ? sourcesOf(run).filter(({ slow }) => !slow) : [];
+    const findings = { now: job.now(), accepted: await acceptancesOf(job, plan.name), untouched, notes: plan.notes };
+    return toResult(withPass(run, await look(job, run, quick)), findings);
+  });
   return { apps: await Promise.all(apps), waiting };
 }

@@ -1,36 +1,46 @@
+// Turns a run into its result. Nothing here reads a store or the journal.
 import { type AcceptanceResult, findingId } from "../../model/acceptance.ts";
 import { nameOf, type Subject } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
-import { type Exposure, hasExpired, isNote, type Remark } from "../../model/holding.ts";
+import { type Exposure, endOf, hasExpired, isNote, type Remark } from "../../model/holding.ts";
 import { unique, uniqueBy } from "../../model/lists.ts";
 import type {
   AccountResult,
   AppResult,
   ExposureResult,
   HoldingResult,
+  Judged,
   StepResult,
   TargetResult,
   UntouchedResult,
 } from "../../model/result.ts";
 import { iso } from "../../model/time.ts";
-import type { Search } from "../close/search.ts";
+import { type AppRun, errorsOf, unreadableOf } from "../close/pass.ts";
+import { type Tally, talliesOf } from "../close/tally.ts";
 import type { Found, Target } from "../who/target.ts";
 import { judge, judgeApp, judgeExposure, judgeSight, judgeStep } from "./verdict.ts";
 
-/** What a search has seen so far, as a result. */
-export async function summarise(
-  search: Search,
-  untouched: readonly UntouchedResult[] = [],
-  notes: readonly string[] = [],
-): Promise<AppResult> {
-  const accepted = await search.accepted();
+/** What a result says besides what the passes saw. */
+export interface Findings {
+  readonly now: number;
+  readonly accepted: ReadonlyMap<string, AcceptanceResult>;
+  readonly untouched: readonly UntouchedResult[];
+  readonly notes: readonly string[];
+  /** From the review. */
+  readonly remarks?: ReadonlyMap<Target, readonly Remark[]>;
+}
+
+export function toResult(run: AppRun, findings: Findings): AppResult {
+  const errors = errorsOf(run);
+  const unreadable = unreadableOf(run);
+  const sight = judgeSight(errors, unreadable);
   return judgeApp({
-    app: search.app.name,
-    targets: search.targets.map((target) => targetResult(search, target, accepted)),
-    untouched,
-    unreadable: [...search.unreadable.values()],
-    errors: search.errorMessages(),
-    notes,
+    app: run.app.name,
+    targets: run.targets.map((target) => targetResult(run, target, sight, findings)),
+    untouched: findings.untouched,
+    unreadable,
+    errors,
+    notes: findings.notes,
   });
 }
 
@@ -54,38 +64,46 @@ export function exposureResult(
   return { id, summary, remedy, endsAt: iso(endsAt), accepted: accepted.get(id) };
 }
 
-function targetResult(search: Search, target: Target, accepted: ReadonlyMap<string, AcceptanceResult>): TargetResult {
-  const now = search.job.now();
-  const tallies = [...search.tallies(target)];
-  const steps = tallies.map(
-    ([source, tally]): StepResult => ({
-      source: source.name,
-      kind: source.kind,
-      found: tally.found,
-      removed: tally.removed,
-      remaining: tally.remaining ?? null,
-      returned: tally.returned,
-      revokedAt: iso(tally.revokedAt),
-      checkedAt: iso(tally.checkedAt),
-    }),
-  );
-  const leaving = tallies.flatMap(([, { listed }]) => listed.flatMap(({ holding }) => holding.leaves ?? []));
-  const remarks = [...target.remarks, ...leaving].filter((remark) => endOf(remark) > now).sort(byEnd);
+function targetResult(run: AppRun, target: Target, sight: Judged, findings: Findings): TargetResult {
+  const { now, accepted } = findings;
+  const tallies = talliesOf(run, target);
+  const steps = tallies.map(stepResult);
+  const all = [
+    ...target.remarks,
+    ...(findings.remarks?.get(target) ?? []),
+    ...run.passes.flatMap(({ remarks }) => remarks?.get(target) ?? []),
+    ...tallies.flatMap(({ remarks, listed }) => [...remarks, ...listed.flatMap(({ holding }) => holding.leaves ?? [])]),
+  ];
+  // What still works can undo the edits, so its end counts only if every read-back began after it.
+  const readAt = Math.min(now, ...tallies.flatMap(({ readAt }) => readAt ?? []));
+  const remarks = all.filter((remark) => endOf(remark) > readAt).sort((a, b) => endOf(a) - endOf(b));
   const exposures = uniqueBy(
-    remarks.flatMap((remark) =>
-      isNote(remark) ? [] : exposureResult(search.app.name, target.subject?.id, remark, accepted),
-    ),
+    remarks
+      .filter((remark): remark is Exposure => !isNote(remark))
+      .map((exposure) => exposureResult(run.app.name, target.subject?.id, exposure, accepted)),
     ({ id }) => id,
   );
-  const sight = judgeSight(search.errorMessages(), [...search.unreadable.values()]);
   return {
     person: target.person,
     account: target.subject ? accountResult(target.subject) : null,
     ...judge([sight, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
     steps,
-    holdings: tallies.flatMap(([source, { listed }]) => listed.map((found) => holdingResult(source, found, now))),
+    holdings: tallies.flatMap(({ source, listed }) => listed.map((found) => holdingResult(source, found, now))),
     exposures,
     notes: unique(remarks.filter(isNote).map(({ note }) => note)),
+  };
+}
+
+function stepResult({ source, found, removed, remaining, returned, revokedAt, checkedAt }: Tally): StepResult {
+  return {
+    source: source.name,
+    kind: source.kind,
+    found,
+    removed,
+    remaining: remaining ?? null,
+    returned,
+    revokedAt: iso(revokedAt),
+    checkedAt: iso(checkedAt),
   };
 }
 
@@ -102,12 +120,4 @@ function holdingResult(source: Source, { holding, fingerprint }: Found, now: num
     expired: hasExpired(holding, now),
     signsIn: source.signsIn,
   };
-}
-
-export function endOf(remark: Remark): number {
-  return (isNote(remark) ? remark.revivesUntil : remark.endsAt) ?? Number.MAX_VALUE;
-}
-
-function byEnd(a: Remark, b: Remark): number {
-  return endOf(a) - endOf(b);
 }

@@ -1,3 +1,4 @@
+// The one place where verdicts are decided, for commands and for reports alike.
 import { groupBy } from "../../model/lists.ts";
 import type {
   AccessResult,
@@ -65,6 +66,12 @@ export function judgeAll(apps: readonly AppResult[]): AccessResult {
     }),
   );
   return { ...judge(apps), people, apps };
+}
+
+/** Changes some of each app's result, and judges the whole again. */
+export function amend(result: AccessResult, change: (app: AppResult) => Partial<AppResult>): AccessResult {
+  const apps = result.apps.map((app) => ({ ...app, ...change(app) }));
+  return { ...result, ...judgeAll(apps.map(({ verdict: _, verdicts: __, closesAt: ___, ...app }) => judgeApp(app))) };
 }
 
 /** `tolerate` is how long an exposure with a known end may still last, in milliseconds. */

@@ -1,8 +1,8 @@
+// Reads the ledger: which account each entry stands for now. Its entries are changed in close/states.ts.
 import {
   type Account,
   describe,
   fold,
-  identityOf,
   isDeadAddress,
   isSameAccount,
   nameOf,
@@ -95,30 +95,15 @@ export function accountTarget(
 ): AccountTarget {
   const mode = isClosed(entry) && entry?.mode === "offboard" ? "offboard" : wanted;
   const scope = entry?.key ?? `${app.name}/${subject.id}/${subject.createdAt ?? fold(nameOf(subject))}`;
-  return { person, subject, aliased, mode, entry, scope, remarks: [], takes: (source) => modeTakes(mode, source) };
-}
-
-/** The entry to write before the first edit. */
-export function startedEntry(
-  app: App,
-  { entry, scope, subject, person, aliased, mode }: AccountTarget,
-  { run, now, forced, lookBackTo }: { run: string; now: number; forced: boolean; lookBackTo?: number },
-): LedgerEntry {
-  const earlier = isClosed(entry) ? entry : undefined;
-  const emails = unique([...(earlier?.account.emails ?? []), ...subject.emails]);
   return {
-    key: scope,
-    app: app.name,
-    person: aliased ? person : (earlier?.person ?? person),
-    aliased: aliased || (earlier?.aliased ?? false),
-    account: subject.deleted && entry ? entry.account : { ...identityOf(subject), emails },
+    person,
+    subject,
+    aliased,
     mode,
-    forced: forced || earlier?.forced,
-    wasAdmin: subject.admin || earlier?.wasAdmin,
-    lookBackTo: lookBackTo ?? earlier?.lookBackTo,
-    state: earlier?.mode === mode ? earlier.state : "started",
-    since: earlier?.since ?? now,
-    revokedAt: earlier?.revokedAt ?? now,
-    run: earlier?.mode === mode ? earlier.run : run,
+    intent: "close",
+    entry,
+    scope,
+    remarks: [],
+    takes: (source) => modeTakes(mode, source),
   };
 }

@@ -1,6 +1,7 @@
+// What a command is after in one app: an account, or some credentials.
 import type { Subject } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
-import type { Holding, Remark } from "../../model/holding.ts";
+import type { Holding, Kind, Remark } from "../../model/holding.ts";
 import type { LedgerEntry, Mode } from "../../model/journal.ts";
 
 export interface Found {
@@ -16,18 +17,54 @@ export interface Target {
   readonly subject?: Subject;
   /** Where the journal files its undo data and what its holdings leave behind. */
   readonly scope: string;
-  readonly remarks: Remark[];
+  /** What is known before any store is read. */
+  readonly remarks: readonly Remark[];
+  /** It stands for what earlier runs have revoked. */
+  readonly isRevoked?: boolean;
+  /** As last read. Only close/states.ts sets it. */
   entry?: LedgerEntry;
   takes(source: Source): boolean;
   /** Chooses among the holdings on offer. Without it, all are taken. */
-  narrow?(batch: readonly Found[], source: Source, isFirstSweep: boolean): Promise<readonly Found[]>;
+  choose?(offer: readonly Found[], source: Source, isFirstSweep: boolean): Promise<Choice>;
+  /** What outlives the edits. It is told the kinds of which something was found. */
+  review?(found: readonly Kind[]): Promise<readonly Remark[]>;
 }
+
+export interface Choice {
+  readonly taken: readonly Found[];
+  /** What a person should know of the choice. */
+  readonly remarks?: readonly Remark[];
+}
+
+/**
+ * "close" is a new decision, and "keep" upholds an earlier one. "reopen" clears an account before it is restored.
+ * "look" changes nothing.
+ */
+export type Intent = "close" | "keep" | "reopen" | "look";
 
 /** An account that is to hold nothing. */
 export interface AccountTarget extends Target {
   readonly subject: Subject;
   readonly mode: Mode;
   readonly aliased: boolean;
+  readonly intent: Intent;
+  readonly forced?: boolean;
+}
+
+function isAccount(target: Target): target is AccountTarget {
+  return "intent" in target;
+}
+
+export function accountsAmong(targets: readonly Target[]): AccountTarget[] {
+  return targets.filter(isAccount);
+}
+
+export function isEdited(target: Target): boolean {
+  return !isAccount(target) || target.intent !== "look";
+}
+
+export function staysClosed(target: Target): target is AccountTarget {
+  return isAccount(target) && (target.intent === "close" || target.intent === "keep");
 }
 
 export function modeTakes(mode: Mode, source: Source): boolean {
@@ -37,3 +74,6 @@ export function modeTakes(mode: Mode, source: Source): boolean {
 export function subjectsOf(targets: readonly Target[]): Subject[] {
   return targets.flatMap(({ subject }) => subject ?? []);
 }
+
+/** One part of the review. It yields as it goes, so that a failure loses nothing that was found before it. */
+export type Check = () => AsyncIterable<readonly [Target, readonly Remark[]]>;

@@ -1,13 +1,15 @@
 import { revokedTarget } from "../../access/close/came-back.ts";
-import { Search } from "../../access/close/search.ts";
-import type { Target } from "../../access/who/target.ts";
-import { findingId } from "../../model/acceptance.ts";
+import { attempt } from "../../access/close/pass.ts";
+import { readSource } from "../../access/close/scan.ts";
+import type { Found, Target } from "../../access/who/target.ts";
+import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import { allNames, answersTo, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
-import { isNote } from "../../model/holding.ts";
+import { isNote, KINDS } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
+import type { UnreadableResult } from "../../model/result.ts";
 import { quoted } from "../../stores/command.ts";
 import { Census } from "./census.ts";
 import { Holders } from "./holders.ts";
@@ -51,22 +53,40 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
     lists.add("unfinished", { by: "name", value: person.name });
   }
 
-  const censuses = new Map(app.sources.map((source) => [source, new Census(source)]));
-  const search = new Search(job, app, [await everything(job, lists, censuses, policy)]);
-  await search.look();
+  const revoked = await revokedTarget(job, app.name);
+  const hasLedger = revoked !== undefined || holders.ledger.size > 0;
+  // Nearly every account has these, and they matter only where the ledger forbids them.
+  const isCommon = ({ kind, enables }: Source): boolean => enables || kind === "password" || kind === "address";
+  const censuses = app.sources.map((source) => new Census(source));
+  const errors: string[] = [];
+  const unreadable: UnreadableResult[] = [];
+  const failed = new Set<Census>();
+  for (const census of censuses.toSorted((a, b) => KINDS.indexOf(a.source.kind) - KINDS.indexOf(b.source.kind))) {
+    const { source } = census;
+    if (!hasLedger && isCommon(source)) continue;
+    job.progress(app.name, `reading ${source.name}`);
+    const reading = await readSource(job, app, source, "everyone", (batch) =>
+      count(job, batch, { census, lists, revoked, policy }),
+    );
+    if (reading.unreadable) unreadable.push(reading.unreadable);
+    if (!reading.error) continue;
+    errors.push(messageOf(reading.error));
+    failed.add(census);
+  }
 
   const drafts: Draft[] = [];
-  const read = [...censuses.values()].filter(({ source }) => !search.errors.has(source));
-  for (const census of read) {
-    await search.attempt(census.source.name, async () => {
-      drafts.push(...permissionDrafts(census), ...(await census.drafts(app.name, job.now())));
-    });
-  }
-  await search.attempt("the limits", async () => void drafts.push(...(await limitDrafts(read, policy))));
   const notes: string[] = [];
-  await search.attempt("what no source holds", async () => void notes.push(...(await blindSpots(job, app))));
+  const read = censuses.filter((census) => !failed.has(census));
+  const steps = [
+    ...read.map(
+      (census) => async () => drafts.push(...permissionDrafts(census), ...(await census.drafts(app.name, job.now()))),
+    ),
+    async () => drafts.push(...(await limitDrafts(read, policy))),
+    async () => notes.push(...(await blindSpots(job, app))),
+  ];
+  for (const step of steps) errors.push(...(await attempt(step)));
 
-  const accepted = await search.accepted();
+  const accepted = await acceptancesOf(job, app.name);
   const general = drafts.map(({ about, ...draft }): Finding => {
     const id = findingId(app.name, draft.code, about);
     const fix = draft.fix ?? `sessctl accept ${quoted(id)} --reason TEXT`;
@@ -75,48 +95,36 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
   return {
     app: app.name,
     accounts: holders.count,
-    entries: [...censuses.values()].reduce((sum, { entries }) => sum + entries, 0),
-    unreadable: [...search.unreadable.values()],
-    errors: search.errorMessages(),
+    entries: censuses.reduce((sum, { entries }) => sum + entries, 0),
+    unreadable: unreadable,
+    errors: unique(errors),
     notes,
     findings: [...(await lists.findings(rulesOf(policy), accepted)), ...general],
   };
 }
 
-/** A target that is offered every holding, counts it and takes none, so that the search keeps nothing. */
-async function everything(job: Job, lists: Lists, censuses: Map<Source, Census>, policy: Policy): Promise<Target> {
+/** Counts a batch of one source's holdings, and lists those that break a rule. */
+async function count(
+  job: Job,
+  batch: readonly Found[],
+  { census, lists, revoked, policy }: { census: Census; lists: Lists; revoked?: Target; policy: Policy },
+): Promise<void> {
+  const { source } = census;
   const { holders } = lists;
-  const { app, ledger } = holders;
-  const revoked = await revokedTarget(job, app.name);
-  const hasLedger = revoked !== undefined || ledger.size > 0;
-  return {
-    person: "everyone",
-    scope: app.name,
-    remarks: [],
-    // Nearly every account has these, and they matter only where the ledger forbids them.
-    takes: ({ kind, enables }) => hasLedger || !(enables || kind === "password" || kind === "address"),
-    async narrow(batch, source) {
-      const setting = {
-        source,
-        policy,
-        now: job.now(),
-        blocked: app.blockedWhenDisabled?.includes(source.name) ?? false,
-      };
-      const back = new Set(revoked?.takes(source) ? await revoked.narrow?.(batch, source, true) : []);
-      const holdersOf = await holders.of(batch.map(({ holding }) => holding));
-      for (const found of batch) {
-        const { holding } = found;
-        censuses.get(source)?.see(holding, setting.now);
-        const own = holdersOf(holding);
-        for (const holder of own.length === 0 && source.kind === "token" ? [undefined] : own) {
-          const codes = codesFor(holding, holder, setting);
-          if (back.has(found) && !codes.includes("came-back")) lists.add("revoked-came-back", holder, source, found);
-          else for (const code of codes) lists.add(code, holder, source, found);
-        }
-      }
-      return [];
-    },
-  };
+  const blocked = holders.app.blockedWhenDisabled?.includes(source.name) ?? false;
+  const setting = { source, policy, now: job.now(), blocked };
+  const back = new Set(revoked?.takes(source) ? (await revoked.choose?.(batch, source, true))?.taken : []);
+  const holdersOf = await holders.of(batch.map(({ holding }) => holding));
+  for (const found of batch) {
+    const { holding } = found;
+    census.see(holding, setting.now);
+    const own = holdersOf(holding);
+    for (const holder of own.length === 0 && source.kind === "token" ? [undefined] : own) {
+      const codes = codesFor(holding, holder, setting);
+      if (back.has(found) && !codes.includes("came-back")) lists.add("revoked-came-back", holder, source, found);
+      else for (const code of codes) lists.add(code, holder, source, found);
+    }
+  }
 }
 
 /** What no source holds cannot be counted, and an audit that is silent about it would look complete. */

@@ -1,6 +1,7 @@
 import { revokedScope } from "../../access/close/came-back.ts";
-import { Revoker } from "../../access/close/edit.ts";
-import { Search } from "../../access/close/search.ts";
+import { revokeQuick, revokeSlow } from "../../access/close/edit.ts";
+import { type AppRun, errorsOf, sourcesOf } from "../../access/close/pass.ts";
+import { scan } from "../../access/close/scan.ts";
 import { invalidate } from "../../access/close/sweep.ts";
 import { resolve } from "../../access/who/resolve.ts";
 import type { Target } from "../../access/who/target.ts";
@@ -33,36 +34,47 @@ export async function revokeNewSession<T>(
     takes: ({ kind }) => kind === "session",
   };
 
-  const search = new Search(job, app, [target]);
-  const before = await fingerprintsBySource(search);
+  const before = await sessionsOf(job, app, target);
   const login = await signIn();
-  const after = await fingerprintsBySource(search);
-  const fresh = after.map((all, source) => [...all].filter((fingerprint) => !before[source]?.has(fingerprint)));
+  const after = await sessionsOf(job, app, target);
+  const fresh = after.bySource.map((all, source) =>
+    all.filter((fingerprint) => !before.bySource[source]?.includes(fingerprint)),
+  );
   if (fresh.some(({ length }) => length > 1)) {
     throw new StoreError(`${user} gained several sessions during one login, so none was removed`);
   }
   const own = fresh.flat();
-  if (own.length === 0 && search.unreadable.size > 0) {
+  if (own.length === 0 && after.hasUnreadable) {
     throw new StoreError("the new session may be among entries that cannot be read; sessctl inspect lists them");
   }
   if (own.length === 0) return "not-stored";
 
-  const narrow: Target["narrow"] = async (batch) => batch.filter(({ fingerprint }) => own.includes(fingerprint));
-  const removal = new Search(job, app, [{ ...target, narrow }]);
-  const revoker = new Revoker(job, removal);
-  await revoker.lock();
-  await revoker.clear();
-  await invalidate(removal);
-  if (removal.errors.size > 0) throw new StoreError(removal.errorMessages().join("; "));
+  const choose: Target["choose"] = async (offer) => ({
+    taken: offer.filter(({ fingerprint }) => own.includes(fingerprint)),
+  });
+  const run: AppRun = { app, targets: [{ ...target, choose }], passes: [] };
+  const passes = [await revokeQuick(job, run), await revokeSlow(job, run, sourcesOf(run))];
+  const errors = [...errorsOf({ ...run, passes }), ...(await invalidate(app, run.targets))];
+  if (errors.length > 0) throw new StoreError(errors.join("; "));
   return { login };
 }
 
-async function fingerprintsBySource(search: Search): Promise<Set<string>[]> {
-  const all: Set<string>[] = [];
-  for (const source of search.sources) {
-    const found = new Set<string>();
-    for await (const batch of search.scan(source)) for (const { fingerprint } of batch) found.add(fingerprint);
-    all.push(found);
+async function sessionsOf(
+  job: RunningJob,
+  app: App,
+  target: Target,
+): Promise<{ bySource: string[][]; hasUnreadable: boolean }> {
+  const run: AppRun = { app, targets: [target], passes: [] };
+  const bySource: string[][] = [];
+  let hasUnreadable = false;
+  for (const source of sourcesOf(run)) {
+    const found: string[] = [];
+    const { error, unreadable } = await scan(job, run, source, {
+      onBatch: async (batch) => void found.push(...batch.map(({ fingerprint }) => fingerprint)),
+    });
+    if (error) throw error;
+    bySource.push(found);
+    hasUnreadable ||= unreadable !== undefined;
   }
-  return all;
+  return { bySource, hasUnreadable };
 }

@@ -96,7 +96,7 @@ test("a restored backup brings back a closed account and revoked credentials; a 
   });
   expect(byId["revoked-came-back"].accounts[0].holdings).toEqual({ tokens: 1, sessions: 1 });
   await paste(byId["came-back"].accounts[0].fix);
-  expect((await audit()).names).toEqual({});
+  expect((await audit()).names).toEqual({ "closed-again/2": [], "closed-again/revoked": [] });
   expect(portal.stateOf(malice).sessions).toHaveLength(1);
 });
 

@@ -1,0 +1,99 @@
+// The one journal write that comes before an edit: fingerprints, undo data, and what the holdings leave behind.
+import { describe } from "../../model/account.ts";
+import type { App, Source } from "../../model/app.ts";
+import { endOf, isCredential, keyOfRemark, type Owner } from "../../model/holding.ts";
+import type { RunningJob } from "../../model/job.ts";
+import type { Journal, JournalWriter, Notice } from "../../model/journal.ts";
+import { groupBy, unique } from "../../model/lists.ts";
+import { keepNotices } from "../../model/notice.ts";
+import { Secret } from "../../model/secret.ts";
+import { iso } from "../../model/time.ts";
+import type { Target } from "../who/target.ts";
+import type { Taken } from "./scan.ts";
+import { markEditing } from "./states.ts";
+
+export interface Batch {
+  readonly source: Source;
+  readonly taken: readonly Taken[];
+}
+
+/** Resolves to what may be removed. That leaves out the holdings of an account that another run has restored meanwhile. */
+export async function recordEdits(job: RunningJob, app: App, found: readonly Batch[]): Promise<Batch[]> {
+  const targets = unique(found.flatMap(({ taken }) => taken.map(({ target }) => target)));
+  if (targets.length === 0) return [];
+  return job.journal.write(async (journal) => {
+    const inForce = await markEditing(journal, job, app, targets);
+    const batches = found
+      .map(({ source, taken }) => ({ source, taken: taken.filter(({ target }) => inForce.has(target)) }))
+      .filter(({ taken }) => taken.length > 0);
+    for (const batch of batches) {
+      if (isCredential(batch.source.kind)) await keepFingerprints(journal, job, app, batch);
+      else await keepUndo(journal, batch);
+      await keepRemarks(journal, batch);
+    }
+    await keepNotices(journal, cameBackNotices(job, app, batches));
+    return batches;
+  });
+}
+
+/** An earlier run left the target nothing in this source, so whatever is there now has come since. */
+export function hasComeBack({ entry, isRevoked = false }: Target, source: Source): boolean {
+  return isRevoked || (entry?.emptied?.includes(source.name) ?? false);
+}
+
+export function fingerprintOwners(journal: Journal, owners: readonly Owner[]): string {
+  return journal.fingerprint(new Secret(JSON.stringify(owners.map(({ by, value }) => `${by}:${value}`).sort())));
+}
+
+async function keepFingerprints(journal: JournalWriter, job: RunningJob, app: App, { taken }: Batch): Promise<void> {
+  const credentials = taken.map(({ fingerprint, holding }) => ({
+    fingerprint,
+    owners: fingerprintOwners(job.journal, holding.owners),
+    at: job.now(),
+    expiresAt: holding.absoluteAt ?? holding.expiresAt,
+  }));
+  await journal.addRevoked(app.name, credentials);
+}
+
+async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promise<void> {
+  for (const { target, fingerprint, holding } of taken) {
+    if (holding.undo === undefined) continue;
+    const key = `${source.name}/${fingerprint}`;
+    const late = hasComeBack(target, source);
+    await journal.undo.keep(target.scope, key, {
+      key,
+      source: source.name,
+      label: holding.label,
+      value: holding.undo,
+      late,
+    });
+  }
+}
+
+/** Of remarks with one code, the one that lasts longest is kept. */
+async function keepRemarks(journal: JournalWriter, { taken }: Batch): Promise<void> {
+  const leaving = taken.filter(({ holding }) => holding.leaves);
+  for (const [scope, own] of groupBy(leaving, ({ target }) => target.scope)) {
+    const remarks = [...(await journal.remarks.list(scope)), ...own.flatMap(({ holding }) => holding.leaves ?? [])];
+    remarks.sort((a, b) => endOf(a) - endOf(b));
+    const longest = new Map(remarks.map((remark) => [keyOfRemark(remark), remark]));
+    for (const [key, remark] of longest) await journal.remarks.put(scope, key, remark);
+  }
+}
+
+/** Closing it again destroys the evidence that somebody had got back in, so `audit` goes on reporting that. */
+function cameBackNotices(job: RunningJob, app: App, batches: readonly Batch[]): Notice[] {
+  const at = job.now();
+  const targets = batches.flatMap(({ source, taken }) =>
+    taken.map(({ target }) => target).filter((target) => hasComeBack(target, source)),
+  );
+  return unique(targets).map(({ subject }) => ({
+    app: app.name,
+    code: "closed-again",
+    about: subject?.id ?? "revoked",
+    severity: "high",
+    summary: `${subject ? `The closed account ${describe(subject)} held something again` : "Revoked credentials were back"} on ${iso(at).slice(0, 10)}, and sessctl removed what had come back.`,
+    remedy: `Find out how it came back and whether it was used. For what was removed, run: sessctl report ${job.run.id}`,
+    at,
+  }));
+}

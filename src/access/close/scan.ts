@@ -1,0 +1,120 @@
+// Reads an app's sources and sorts what it finds by target. Nothing here changes a store.
+import { type AcceptanceResult, acceptancesOf, findingId } from "../../model/acceptance.ts";
+import { Subjects } from "../../model/account.ts";
+import type { App, Query, Source } from "../../model/app.ts";
+import { type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
+import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import { groupBy } from "../../model/lists.ts";
+import type { UnreadableResult } from "../../model/result.ts";
+import { type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
+import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
+
+const BATCH = 500;
+/** How many holdings of one source a result lists. The counts are always whole. */
+const MOST_LISTED = 1000;
+const MOST_UNREADABLE_LISTED = 100;
+
+export interface Taken extends Found {
+  readonly target: Target;
+}
+
+interface ScanOptions {
+  readonly accountsOnly?: boolean;
+  /** Gets what is to be removed, in batches. A holding with two owners among the targets comes once for each. */
+  readonly onBatch?: (batch: readonly Taken[]) => Promise<void>;
+}
+
+/** A pass that only looks. */
+export async function look(job: Job, run: AppRun, sources: readonly Source[] = sourcesOf(run)): Promise<Pass> {
+  const scans: Scan[] = [];
+  for (const source of sources) {
+    job.progress(run.app.name, `reading ${source.name}`);
+    scans.push(await scan(job, run, source));
+  }
+  return { scans };
+}
+
+/** A failure is part of the value, with what was seen before it. */
+export async function scan(job: Job, run: AppRun, source: Source, options: ScanOptions = {}): Promise<Scan> {
+  const { accountsOnly = false, onBatch } = options;
+  const targets = run.targets.filter((target) => target.takes(source) && (target.subject || !accountsOnly));
+  const subjects = Subjects.of(subjectsOf(targets));
+  const bySubject = new Map(targets.map((target) => [target.subject, target]));
+  const everyone = bySubject.get(undefined);
+  const owning = ({ owners }: Holding): Target[] =>
+    subjects?.owning(owners).flatMap((subject) => bySubject.get(subject) ?? []) ?? [];
+  const isFirstSweep = !scansOf(run, source).some(({ removed, error }) => removed && !error);
+  const seen = new Map<Target, Seen>();
+
+  const read = (query: Query, targetsOf: (holding: Holding) => Target[]): ReturnType<typeof readSource> =>
+    readSource(job, run.app, source, query, async (batch) => {
+      const offers = batch.flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })));
+      const toRemove: Taken[] = [];
+      for (const [target, offer] of groupBy(offers, (each) => each.target)) {
+        const { taken, remarks = [] } = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
+        const isKept = !onBatch || !isEdited(target);
+        const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
+        const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
+        own.count += taken.length;
+        own.fingerprints.push(...sample.map(({ fingerprint }) => fingerprint));
+        own.remarks.push(...remarks.slice(0, MOST_LISTED - own.remarks.length));
+        seen.set(target, own);
+        if (isKept) own.listed.push(...sample);
+        else toRemove.push(...taken.map((found) => ({ ...found, target })));
+      }
+      if (toRemove.length > 0) await onBatch?.(toRemove);
+    });
+
+  const startedAt = job.now();
+  // A hashed code gives its owner away only to a scan that asks for them by name. Sessions are too many to read twice.
+  const readsByName = subjects !== undefined && (!everyone || source.kind !== "session");
+  let reading = readsByName ? await read(subjects, owning) : {};
+  if (everyone && !reading.error) {
+    reading = await read("everyone", (holding) => {
+      const owners = owning(holding);
+      if (owners.length === 0) return [everyone];
+      return readsByName ? [] : owners;
+    });
+  }
+  return { source, accountsOnly, startedAt, endedAt: job.now(), seen, ...reading };
+}
+
+/** Streams one source's holdings to `visit` in batches, and counts the entries that cannot be decoded. */
+export async function readSource(
+  job: Job,
+  app: App,
+  source: Source,
+  query: Query,
+  visit: (batch: readonly Found[]) => Promise<void>,
+): Promise<Pick<Scan, "unreadable" | "error">> {
+  const all = findingId(app.name, "unreadable", source.name);
+  let unreadable: UnreadableResult | undefined;
+  let accepted: Map<string, AcceptanceResult> | undefined;
+  const countUnreadable = async (entry: Unreadable): Promise<void> => {
+    accepted ??= await acceptancesOf(job, app.name);
+    const id = findingId(app.name, "unreadable", job.journal.fingerprint(entry.key));
+    const acceptance = accepted.get(id) ?? accepted.get(all);
+    unreadable ??= { id: all, source: source.name, count: 0, accepted: 0, entries: [] };
+    unreadable.count++;
+    if (acceptance) unreadable.accepted++;
+    if (unreadable.entries.length < MOST_UNREADABLE_LISTED) {
+      unreadable.entries.push({ id, cause: entry.unreadable, accepted: acceptance });
+    }
+  };
+
+  try {
+    stopIfInterrupted(job);
+    const batch: Found[] = [];
+    for await (const entry of source.scan(query)) {
+      if (!isUnreadable(entry)) batch.push({ holding: entry, fingerprint: job.journal.fingerprint(entry.key) });
+      else if (!hasExpired(entry, job.now())) await countUnreadable(entry);
+      if (batch.length < BATCH) continue;
+      await visit(batch.splice(0));
+      stopIfInterrupted(job);
+    }
+    await visit(batch);
+    return { unreadable };
+  } catch (error) {
+    return { unreadable, error };
+  }
+}
