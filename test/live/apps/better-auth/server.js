@@ -8,13 +8,15 @@ const { adapter, internalAdapter } = await auth.$context;
 const people = JSON.parse(process.env.PEOPLE);
 const hasPlugins = "banUser" in auth.api;
 const ids = {};
+/** A leaving administrator answers for the administrators of the last 30 days. */
+const LONG_AGO = new Date("2020-01-01");
 
 for (const { name, id, email, password } of people) {
   nextUserIds.push(`person${id}`);
   const { user, token } = await auth.api.signUpEmail({ body: { name, email, password } });
   await internalAdapter.deleteSession(token);
   // A magic link to an unverified address would wipe the account's password and sessions.
-  await internalAdapter.updateUser(user.id, { emailVerified: true });
+  await internalAdapter.updateUser(user.id, { emailVerified: true, createdAt: LONG_AGO });
   ids[name] = user.id;
 }
 
