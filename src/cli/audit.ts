@@ -5,7 +5,7 @@ import { policyOf } from "../commands/audit/policy.ts";
 import { type AuditResult, SEVERITIES } from "../commands/audit/result.ts";
 import { localDate } from "../commands/roster/dates.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
-import { fold } from "../model/account.ts";
+import { currentStaff, namesOf } from "../commands/roster/standing.ts";
 import { auditCsv, auditDocument } from "../output/audit/document.ts";
 import { auditText, verdictLine } from "../output/audit/text.ts";
 import { html } from "../output/document/html.ts";
@@ -44,7 +44,7 @@ async function runAudit(context: Context, flags: AuditFlags): Promise<Outcome> {
   const { roster, failOn } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();
-  const staff = roster === undefined ? undefined : await currentStaff(roster, flags, localDate(context.now()));
+  const staff = roster === undefined ? undefined : await staffNames(roster, flags, localDate(context.now()));
   const policy = policyOf(context.config.policy);
   const result = await audit(await context.job("read"), apps, { policy, staff, failOn });
   context.terminal.clearProgress();
@@ -62,9 +62,7 @@ async function runAudit(context: Context, flags: AuditFlags): Promise<Outcome> {
   );
 }
 
-/** Somebody whose leaving date has come is no longer staff, as for `offboard --from`. */
-async function currentStaff(path: string, options: RosterOptions, today: string): Promise<Set<string>> {
-  const { rows } = await readRoster(path, options);
-  const current = rows.filter(({ leavesOn }) => leavesOn === undefined || leavesOn > today);
-  return new Set(current.flatMap(({ name, otherNames = [] }) => [name, ...otherNames].map(fold)));
+/** Somebody who has clearly left is no longer staff, as for `offboard --from`. */
+async function staffNames(path: string, options: RosterOptions, today: string): Promise<Set<string>> {
+  return new Set(currentStaff(await readRoster(path, options), today).flatMap(namesOf));
 }

@@ -1,12 +1,14 @@
+// The offboard command, for names or for a list from HR.
 import type { Command } from "commander";
 import { judgeAll } from "../access/result/verdict.ts";
-import type { RosterOptions, RosterRow } from "../commands/roster/read.ts";
+import type { RosterOptions } from "../commands/roster/read.ts";
+import type { Leavers } from "../commands/roster/standing.ts";
 import { Refusal } from "../model/errors.ts";
-import { blocks, plain } from "../output/text.ts";
+import { blocks, count, plain } from "../output/text.ts";
 import { accessOutcome, type CloseFlags, runClose, withCloseFlags } from "./closing.ts";
 import type { Context } from "./context.ts";
 import { personNamed, VERDICT_STATUSES, withHelp } from "./flags.ts";
-import { withRosterFlags } from "./roster.ts";
+import { contradictedLine, withRosterFlags } from "./roster.ts";
 import { action, type Outcome } from "./run.ts";
 
 interface OffboardFlags extends CloseFlags, RosterOptions {
@@ -18,7 +20,7 @@ export function register(program: Command): void {
     .command("offboard")
     .description("close every way in, and prove it")
     .argument("[user...]", "login names or e-mail addresses")
-    .option("--from <file>", "a list from HR: names, CSV or TSV; - reads standard input");
+    .option("--from <file>", "a list from HR: names, CSV, TSV or .xlsx; - reads standard input");
   withCloseFlags(withRosterFlags(command)).action(action(runOffboard));
   withHelp(
     command,
@@ -34,31 +36,44 @@ export function register(program: Command): void {
 async function runOffboard(context: Context, flags: OffboardFlags, users: string[]): Promise<Outcome> {
   if (users.length === 0 && flags.from === undefined)
     throw new Refusal("name somebody to offboard, or a list with --from");
-  const { due, later } =
-    flags.from === undefined ? { due: [], later: [] } : await leavers(flags.from, flags, context.now());
-  const people = [...users.map(personNamed), ...due.map(({ name, otherNames }) => ({ name, otherNames }))];
+  const list = flags.from === undefined ? undefined : await leavers(flags.from, flags, context.now());
+  const listed = (list?.due ?? []).map(({ name, otherNames, leftAt, ticket }) => ({
+    name,
+    otherNames,
+    leftAt,
+    ticket,
+    listed: true,
+  }));
+  const people = [...users.map(personNamed), ...listed];
   const result = people.length > 0 ? await runClose(context, "offboard", people, flags) : judgeAll([]);
   const outcome = accessOutcome(context, result, flags.tolerate, "every store was read back, and no way in remains.");
-  if (flags.from === undefined) return outcome;
+  if (!list) return outcome;
 
-  const skipped = later.map(({ name, row, leavesOn }) => ({ person: name, row, leavesOn }));
-  const skippedLines = skipped.map(({ person, leavesOn }) => `Skipped ${plain(person)}, who leaves on ${leavesOn}.`);
+  const passedOver = {
+    skipped: list.later.map(({ name, row, leavesOn }) => ({ person: name, row, leavesOn })),
+    contradicted: list.contradicted.map(({ name, row, reason }) => ({ person: name, row, reason })),
+    staying: list.staying.length,
+  };
+  const lines = [
+    ...list.later.map(({ name, leavesOn }) => `Skipped ${plain(name)}, who leaves on ${leavesOn}.`),
+    ...list.contradicted.map(contradictedLine),
+    ...(list.staying.length > 0
+      ? [`Skipped ${count(list.staying.length, "person", "people")} whom the list does not show as leaving.`]
+      : []),
+  ];
   return {
     status: outcome.status,
+    notable: outcome.notable || list.contradicted.length > 0,
     // With nobody due there was no read-back, and so there is no verdict.
-    result: people.length > 0 ? { ...outcome.result, skipped } : { people: [], apps: [], skipped },
-    text: async () =>
-      blocks(skippedLines, people.length > 0 ? await outcome.text() : "Nobody on the list has left yet."),
+    result: { ...(people.length > 0 ? outcome.result : { people: [], apps: [] }), ...passedOver },
+    text: async () => blocks(lines, people.length > 0 ? await outcome.text() : "Nobody on the list has left yet."),
   };
 }
 
-async function leavers(
-  path: string,
-  options: RosterOptions,
-  now: number,
-): Promise<{ due: RosterRow[]; later: RosterRow[] }> {
-  const [{ dueAndLater, readRoster }, { localDate }] = await Promise.all([
+async function leavers(path: string, options: RosterOptions, now: number): Promise<Leavers> {
+  const [{ readRoster }, { dueAndLater }, { localDate }] = await Promise.all([
     import("../commands/roster/read.ts"),
+    import("../commands/roster/standing.ts"),
     import("../commands/roster/dates.ts"),
   ]);
   return dueAndLater(await readRoster(path, options), localDate(now));

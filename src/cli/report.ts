@@ -3,7 +3,8 @@ import { findRun, needJournal } from "../commands/evidence/events.ts";
 import { reportLeavers, reportRun } from "../commands/evidence/report.ts";
 import type { ReportResult } from "../commands/evidence/result.ts";
 import { localDate } from "../commands/roster/dates.ts";
-import { dueAndLater, type RosterOptions, readRoster } from "../commands/roster/read.ts";
+import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
+import { dueAndLater } from "../commands/roster/standing.ts";
 import { refuseUnknownApps } from "../config/apps.ts";
 import { Refusal } from "../model/errors.ts";
 import { html } from "../output/document/html.ts";
@@ -14,7 +15,7 @@ import { reportText, verdictLine } from "../output/report/text.ts";
 import type { Context } from "./context.ts";
 import { type GlobalFlags, withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
-import { withRosterFlags } from "./roster.ts";
+import { contradictedLine, withRosterFlags } from "./roster.ts";
 import { action, type Outcome } from "./run.ts";
 
 interface ReportFlags extends FormatFlags, RosterOptions, GlobalFlags {
@@ -63,5 +64,7 @@ async function gather(context: Context, flags: ReportFlags, run: string | undefi
   needJournal(job.journal);
   if (from === undefined) return reportRun(job, await findRun(job.journal, run ?? ""), scope);
   const roster = await readRoster(from, flags);
-  return reportLeavers(job, { name: roster.name, ...dueAndLater(roster, localDate(context.now())) }, scope);
+  const { due, later, contradicted } = dueAndLater(roster, localDate(context.now()));
+  for (const row of contradicted) context.terminal.show(contradictedLine(row));
+  return reportLeavers(job, { name: roster.name, due, later }, scope);
 }

@@ -1,19 +1,29 @@
-import { fold } from "../../model/account.ts";
+// Reads a list of people as HR saves it: who each row names, and what it says about their leaving.
 import { Refusal } from "../../model/errors.ts";
 import type { Person } from "../../model/journal.ts";
-import { groupBy } from "../../model/lists.ts";
 import { type ColumnOptions, type Layout, layoutOf } from "./columns.ts";
-import { type DateOrder, readDates, readingsOf } from "./dates.ts";
-import { readSheetText, type SheetRow, sheetsOf } from "./sheet.ts";
+import { type DateOrder, latestReading, looksLikeDate, orderOf, readDate } from "./dates.ts";
+import { type FileOptions, readSheets, type SheetRow } from "./sheet.ts";
+import * as words from "./words.ts";
 
-export interface RosterOptions extends ColumnOptions {
+export interface RosterOptions extends ColumnOptions, FileOptions {
   readonly dateOrder?: DateOrder;
 }
 
+/** Dates are YYYY-MM-DD. */
 export interface RosterRow extends Person {
   readonly row: number;
-  /** YYYY-MM-DD. */
   readonly leavesOn?: string;
+  /** The latest hiring date. */
+  readonly startsOn?: string;
+  /** In the columns whose meaning is not known. */
+  readonly latestOtherDate?: string;
+  readonly status?: Status;
+}
+
+interface Status {
+  readonly says: "left" | "employed" | "unknown";
+  readonly text: string;
 }
 
 export interface Roster {
@@ -21,68 +31,97 @@ export interface Roster {
   readonly name: string;
   readonly rows: readonly RosterRow[];
   readonly hasDates: boolean;
-  /** The latest date in a column that was not taken as the leaving date. */
-  readonly otherDate?: { readonly row: number; readonly heading: string; readonly date: string };
+  /** It has neither leaving dates nor a status. */
+  readonly isPlain: boolean;
+  /** Why a plain list may be more than a list of leavers. */
+  readonly doubt?: (today: string) => string;
 }
 
-/** Reads a list of people as HR saves it. "-" is standard input. */
+/** "-" is standard input. */
 export async function readRoster(path: string, options: RosterOptions): Promise<Roster> {
   const name = path === "-" ? "the list on standard input" : path;
-  const layout = layoutOf(name, [...sheetsOf(await readSheetText(path, name), name)], options);
-  const { sheet, header, names, date } = layout;
+  const layout = layoutOf(name, await readSheets(path, name, options), options);
+  const { sheet, header, names, date, starts, statuses, ticket } = layout;
   if (sheet.brokenRow !== undefined)
     throw new Refusal(`${name}, row ${sheet.brokenRow}: a quotation mark is not closed where it should be`);
   const body = sheet.rows.filter((row) => row.row > (header?.row ?? 0) && !isDecoration(row, layout));
   if (body.length === 0) throw new Refusal(`${name} names nobody`);
 
-  const dates =
-    date === undefined
-      ? []
-      : readDates(
-          name,
-          body.map(({ row, cells }) => ({ row, text: cells[date] ?? "" })),
-          options.dateOrder,
-        );
-  const rows = body.map(({ row, cells }, index): RosterRow => {
-    if (header && cells.slice(header.cells.length).some(Boolean)) {
+  const textsIn = (columns: readonly number[], { cells }: SheetRow): string[] => columns.map((at) => cells[at] ?? "");
+  const dates = date === undefined ? [] : [date];
+  const order = options.dateOrder ?? orderOf(body.flatMap((row) => textsIn([...dates, ...starts], row)));
+  const others = date === undefined && options.dateColumn === undefined ? layout.others : [];
+  const rows = body.map((line): RosterRow => {
+    const { row, cells } = line;
+    const place = `${name}, row ${row}`;
+    if (header && cells.slice(header.cells.length).some(Boolean))
       throw new Refusal(
-        `${name}, row ${row}: it has more cells than the header. Put a value that contains the separator in quotes`,
+        `${place}: it has more cells than the header. Put a value that contains the separator in quotes`,
       );
-    }
-    const [first, ...otherNames] = names.flatMap((column) => bareName(cells[column] ?? "") || []);
+    const given = textsIn(names, line).map(bareName).filter(Boolean);
+    const [first, ...otherNames] = given;
     if (first === undefined)
       throw new Refusal(
-        `${name}, row ${row}: "${cells.filter(Boolean).join(" ")}" has no name or address. Fill it in, or remove the row`,
+        `${place}: "${cells.filter(Boolean).join(" ")}" has no name or address. Fill it in, or remove the row`,
       );
-    return { row, name: first, otherNames, leavesOn: dates[index] };
+    if (given.some((each) => each.includes("\ufffd")))
+      throw new Refusal(`${place}: the name is not UTF-8 text. Add --encoding windows-1252, or save it as "CSV UTF-8"`);
+    return {
+      row,
+      name: first,
+      otherNames,
+      leavesOn: date === undefined ? undefined : readDate(place, cells[date] ?? "", order),
+      startsOn: latestReading(textsIn(starts, line), order),
+      latestOtherDate: latestReading(textsIn(others, line), order),
+      status: statusOf(line, layout),
+      ticket: (ticket !== undefined && cells[ticket]) || undefined,
+    };
   });
-  const otherDate = date === undefined && options.dateColumn === undefined ? latestDate(body, layout) : undefined;
-  return { name, rows, hasDates: date !== undefined, otherDate };
+  const isPlain = date === undefined && statuses.length === 0;
+  const doubt = isPlain && options.dateColumn === undefined ? doubtAbout(name, body, layout) : undefined;
+  return { name, rows, hasDates: date !== undefined, isPlain, doubt };
 }
 
-/** Splits a list of leavers by today's date. Whatever could close an account too early is refused. */
-export function dueAndLater(
-  { name, rows, hasDates, otherDate }: Roster,
-  today: string,
-): { due: RosterRow[]; later: RosterRow[] } {
-  if (otherDate && otherDate.date > today) {
-    const { row, heading, date } = otherDate;
-    throw new Refusal(
-      `${name}, row ${row}: column ${heading} has a date in the future, ${date}. If it is the leaving date, add --date-column ${heading}; if not, --date-column none`,
+/** Where status columns disagree, the one that keeps the account open counts. */
+function statusOf({ cells }: SheetRow, { header, statuses }: Layout): Status | undefined {
+  const all = statuses.flatMap((column): Status[] => {
+    const [heading, text] = [header?.cells[column] ?? "", cells[column] ?? ""];
+    const isGone = words.isGoneHeading(heading);
+    if ((isGone || words.isEmployedHeading(heading)) && (words.isYes(text) || words.isNo(text)))
+      return [{ says: words.isYes(text) === isGone ? "left" : "employed", text: `${heading}: ${text}` }];
+    if (words.saysLeft(text)) return [{ says: "left", text }];
+    if (words.saysEmployed(text)) return [{ says: "employed", text }];
+    return words.isContractKind(text) ? [] : [{ says: "unknown", text }];
+  });
+  return ["employed", "left", "unknown"].flatMap((wanted) => all.filter(({ says }) => says === wanted))[0];
+}
+
+/** A list with no leaving date and no status closes every row, so no column may look as if it told the rows apart. */
+function doubtAbout(name: string, body: readonly SheetRow[], layout: Layout): Roster["doubt"] {
+  const { sheet, header, others, starts, neutral } = layout;
+  const remedy = 'Head the column of leaving dates "Leaving date", or give a list with only the leavers\' names';
+  if (sheet.hasHiddenRows) return () => `${name} has hidden rows, and nothing says who has left. ${remedy}`;
+  for (const column of [...others, ...starts, ...neutral]) {
+    const texts = body.map(({ cells }) => cells[column] ?? "");
+    const heading = header?.cells[column];
+    const isMark = (text: string): boolean => text === "" || words.isYes(text) || words.isNo(text);
+    const at = texts.findIndex((text) =>
+      neutral.includes(column)
+        ? /\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d\b/.test(text)
+        : looksLikeDate(text) || (heading && isMark(text)),
     );
+    if (at < 0) continue;
+    return (today) => {
+      const label = JSON.stringify(heading || column + 1);
+      const dates = texts.map((text) => latestReading([text], undefined));
+      // The flag is offered only where it would leave somebody open.
+      const isSelective = dates.some(Boolean) && dates.some((date) => date === undefined || date > today);
+      const hint =
+        isSelective && !starts.includes(column) ? `If it is the leaving date, add --date-column ${label}` : remedy;
+      return `${name}, row ${body[at]?.row}: it is not clear from column ${label} who has left. ${hint}`;
+    };
   }
-  const undated = hasDates ? rows.find(({ leavesOn }) => leavesOn === undefined) : undefined;
-  if (undated) {
-    throw new Refusal(
-      `${name}, row ${undated.row}: ${undated.name} has no leaving date, which could mean "now" or "not leaving". Fill it in, or add --date-column none to take every row`,
-    );
-  }
-  // Of two rows for one person, the later date counts.
-  const people = [...groupBy(rows, (row) => fold(row.name)).values()].flatMap((same) =>
-    same.toSorted((a, b) => (b.leavesOn ?? "").localeCompare(a.leavesOn ?? "")).slice(0, 1),
-  );
-  const isLater = ({ leavesOn = "" }: RosterRow): boolean => leavesOn > today;
-  return { due: people.filter((row) => !isLater(row)), later: people.filter(isLater) };
+  return undefined;
 }
 
 /** The header again after a page break, or a line of totals. */
@@ -99,19 +138,4 @@ function isDecoration({ cells }: SheetRow, { header, names }: Layout): boolean {
 /** Mail programs copy an address as `Name <address>` or `mailto:address`. */
 function bareName(cell: string): string {
   return (/^[^<>@]*<([^<>\s]+@[^<>\s]+)>$/.exec(cell)?.[1] ?? cell).replace(/^mailto:/i, "");
-}
-
-function latestDate(body: readonly SheetRow[], { header, names }: Layout): Roster["otherDate"] {
-  let latest: Roster["otherDate"];
-  for (const { row, cells } of body) {
-    for (const [column, cell] of cells.entries()) {
-      // A bare number is more likely a staff number than a spreadsheet's date.
-      if (names.includes(column) || /^[\d]*$/.test(cell) || cell.length > 40) continue;
-      for (const date of Object.values(readingsOf(cell))) {
-        if (date && date > (latest?.date ?? ""))
-          latest = { row, date, heading: JSON.stringify(header?.cells[column] || column + 1) };
-      }
-    }
-  }
-  return latest;
 }

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { dueAndLater, readRoster } from "../../../src/commands/roster/read.ts";
+import { readRoster } from "../../../src/commands/roster/read.ts";
+import { dueAndLater } from "../../../src/commands/roster/standing.ts";
 import { tempFolder } from "../../support/process.ts";
 
 const file = join(tempFolder("roster"), "leavers.csv");
@@ -38,6 +39,9 @@ test.for([
   ["6/15/2026 5:00 PM", "7/3/2026"],
   ["15-Jun-26", '"Friday, July 3rd, 2026"'],
   ["46188", "20260703"],
+  ["2026-06-15-08:00", "2026-07-03+02:00"],
+  ["15. Juni 2026", "3 juillet 2026"],
+  ["15 de junio de 2026", "2026年7月3日"],
 ])("the dates %s and %s are today and later", async ([today, later]) => {
   expect(await read(`email,Leaving Date\na@x,${today}\nb@x,${later}\n`)).toEqual([
     ["a@x 2026-06-15"],
@@ -49,7 +53,6 @@ test.for([
   ["login,last day\nalice,2026-01-01\nbob,03/07/2026\n", /row 3: "03\/07\/2026" is ambiguous.*--date-order/],
   ["login,last day\na,15/06/2026\nb,06/15/2026\nc,03/07/2026\n", /row 4: .* is ambiguous/],
   ["login,last day\nalice,31.02.2026\n", /row 2: "31.02.2026" is not a date/],
-  ["login,last day\nalice,\n", /row 2: alice has no leaving date/],
   ["login,effective\nalice,2026-09-01\n", /row 2: .* --date-column "effective"/],
   ["email,work email\na@x,b@x\n", /"email" and "work email". Choose one with --column/],
   ["first,last\nAlice,Smith\n", /--column. Its first row is: first, last/],
@@ -58,7 +61,8 @@ test.for([
   ['name,email\n"Alice,a@x\nBob,b@x\n', /row 2: a quotation mark/],
   ["email\n\n", /names nobody/],
   ["", /names nobody/],
-  [Buffer.from("\ufeffalice", "utf16le"), /not UTF-8/],
+  [Buffer.from("alice", "utf16le"), /neither text nor/],
+  [Buffer.from("login\njürgen", "latin1"), /row 2: .* --encoding windows-1252/],
   ["a\n".repeat(100_002), /limit of 100000 rows/],
   ["a".repeat(11 << 20), /limit of 10 MiB/],
 ])("doubt is an error that names its cause (%#)", async ([content, message]) => {
@@ -67,7 +71,7 @@ test.for([
 
 test("flags settle the doubt", async () => {
   expect(
-    await read("Konto;Austritt\nalice;03/07/2026\n", { column: "konto", dateColumn: "austritt", dateOrder: "mdy" }),
+    await read("Konto;Stichtag\nalice;03/07/2026\n", { column: "konto", dateColumn: "stichtag", dateOrder: "mdy" }),
   ).toEqual([["alice 2026-03-07"], []]);
   expect(await read("Smith,alice,2027-01-01\n", { column: "2", dateColumn: "none" })).toEqual([["alice"], []]);
 });

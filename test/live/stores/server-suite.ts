@@ -71,7 +71,7 @@ export function serverSuite(server: () => SqlServer, { sleepFor }) {
     relay.silence();
     await expect(database.transaction(() => database.tableNames())).rejects.toThrow("no answer within");
     await expect(database.tableNames()).rejects.toThrow("no answer within");
-    expect(relay.connections()).toBe(connections);
+    expect(relay.connections()).toBe(when === "before" ? 1 : connections);
   });
 
   it("has the server cancel a slow statement, and still runs quick ones", async () => {
