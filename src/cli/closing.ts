@@ -4,7 +4,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { exitStatusOf } from "../access/result/verdict.ts";
 import type { Mode, Person } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
-import { count } from "../output/text.ts";
+import { blocks, count } from "../output/text.ts";
 import type { Context } from "./context.ts";
 import {
   type AliasFlags,
@@ -16,6 +16,7 @@ import {
   withChangeFlags,
   withTolerate,
 } from "./flags.ts";
+import { remnantsLine } from "./remnants.ts";
 import type { Outcome } from "./run.ts";
 
 export interface CloseFlags extends ChangeFlags, AliasFlags {
@@ -73,15 +74,21 @@ export async function showPlan({ terminal, now }: Context, plan: Preview): Promi
 
 /** A dry run succeeds when it could look everywhere. */
 export function accessOutcome(
-  { now }: Context,
+  context: Context,
   result: AccessResult,
   tolerate: number | undefined,
   nothingLeft: string,
 ): Outcome {
+  const { now } = context;
   const status = result.dryRun ? lookStatus(result) : exitStatusOf(result, now(), tolerate);
   return {
     result,
-    text: async () => (await import("../output/access.ts")).accessText(result, now(), nothingLeft),
+    async text() {
+      const { accessText } = await import("../output/access.ts");
+      const removals = result.apps.map(({ app, targets }) => ({ app, steps: targets.flatMap(({ steps }) => steps) }));
+      const remnants = result.scrubbed ? undefined : await remnantsLine(context, removals);
+      return blocks(accessText(result, now(), nothingLeft), remnants);
+    },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
   };
 }

@@ -3,9 +3,11 @@ import writeFileAtomic from "write-file-atomic";
 import { type PurgeOptions, purge, purgeStatus } from "../commands/purge/purge.ts";
 import { MINUTE, parseDuration } from "../model/time.ts";
 import { purgeMetrics, purgeText } from "../output/purge.ts";
+import { blocks } from "../output/text.ts";
 import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";
 import { durationOption, maxSkewOption, scrubOption, withHelp } from "./flags.ts";
+import { remnantsLine } from "./remnants.ts";
 import { action, type Outcome } from "./run.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -45,7 +47,12 @@ async function runPurge(context: Context, { metrics, ...flags }: PurgeFlags): Pr
       result = { ...result, errors: [...result.errors, `cannot write ${metrics}: ${causeOf(error)}`] };
     });
   }
-  return { result, text: () => purgeText(result), status: purgeStatus(result) };
+  const removals = flags.scrub ? [] : result.apps.map(({ app, sources }) => ({ app, steps: sources }));
+  return {
+    result,
+    text: async () => blocks(purgeText(result), await remnantsLine(context, removals)),
+    status: purgeStatus(result),
+  };
 }
 
 async function progressBar(terminal: Terminal): Promise<PurgeOptions["onProgress"]> {

@@ -159,7 +159,8 @@ describe.each([
 
   test(`is not needed to overwrite what sessctl deletes, in journal mode ${mode}`, async () => {
     const app = await running();
-    const { status } = await app.run(command);
+    const { status, stdout } = await app.run(command);
+    expect(stdout).toContain("Deleted secrets can remain in: older copies in SQLite's files; backups.");
     expect([status, filesWith("old-secret", app.folder)]).toEqual([0, []]);
     expect(app.connection.prepare("select id from sessions").pluck().all()).toContain("live-secret");
   });
