@@ -7,7 +7,7 @@ import { sessionPlace } from "../kit/session-place.ts";
 import type { Source } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
 import { mapSource } from "../sources/map.ts";
-import { durationSchema, type SourceMapping } from "../sources/mapping.ts";
+import { durationSchema, type SourceMapping, sourceSchema } from "../sources/mapping.ts";
 import type { Hooks } from "../sources/reader.ts";
 import { redisSource } from "../sources/redis.ts";
 import type { Site } from "../sources/site.ts";
@@ -19,6 +19,7 @@ const optionsSchema = contentOptions.extend({
     .optional()
     .describe("session.serialize_handler; php by default"),
   prefix: z.string().optional().describe("What Redis keys begin with; PHPREDIS_SESSION: by default"),
+  keys: sourceSchema.shape.keys,
   gcMaxLifetime: durationSchema.optional().describe("session.gc_maxlifetime: purge deletes files unused for this long"),
 });
 type Options = z.infer<typeof optionsSchema>;

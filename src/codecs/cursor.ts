@@ -35,8 +35,11 @@ export class Cursor {
     return this.bytes.subarray(this.skip(length), this.at);
   }
 
+  /** Sixteen bytes that are not text may be a UUID. They become 0x and hex, as they do when read from a column. */
   text(length: number): string {
-    return this.bytes.toString("utf8", this.skip(length), this.at);
+    const text = this.bytes.toString("utf8", this.skip(length), this.at);
+    const mayBeUuid = length === 16 && text.includes("\ufffd");
+    return mayBeUuid ? `0x${this.bytes.toString("hex", this.at - length, this.at)}` : text;
   }
 
   /** Reads the text before an ASCII delimiter, and moves past both. */

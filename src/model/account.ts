@@ -1,4 +1,6 @@
+// Accounts, and the matching of an entry's owner to one of them.
 import type { Owner } from "./holding.ts";
+import { ALL_IGNORED, fold, type Ignored, ignoring } from "./spelling.ts";
 import { MINUTE, ZONE_SPREAD } from "./time.ts";
 
 /** What the ledger keeps to know an account again. */
@@ -11,7 +13,15 @@ export interface Identity {
   readonly createdAt?: number;
 }
 
-export interface Account extends Identity {
+/** How the store and the app may write an account as an owner, besides exactly. */
+export interface Spellings {
+  /** Other forms of its id: a UUID as bytes, a number filled with zeros. */
+  readonly spellings?: readonly string[];
+  /** What the account table's unique columns do not tell apart, so that no other account can differ only by it. */
+  readonly ignores?: Readonly<Partial<Record<Owner["by"], readonly Ignored[]>>>;
+}
+
+export interface Account extends Identity, Spellings {
   /** False when the app itself would refuse a new login. */
   readonly enabled: boolean;
   readonly admin: boolean;
@@ -20,7 +30,7 @@ export interface Account extends Identity {
 }
 
 /** What a scan needs to know of an account. */
-export interface Sought extends Identity {
+export interface Sought extends Identity, Spellings {
   /** No other account has one of its login names in any letter case, so a name stored as it was typed is its own. */
   readonly anyCase?: boolean;
 }
@@ -59,9 +69,7 @@ export function describe(account: Identity): string {
   return allNames(account).length > 0 ? `${nameOf(account)} (id ${account.id})` : `id ${account.id}`;
 }
 
-export function fold(name: string): string {
-  return name.toLowerCase();
-}
+export { fold };
 
 export function answersTo(account: Identity, name: string): boolean {
   return allNames(account).some((own) => fold(own) === fold(name));
@@ -108,10 +116,13 @@ export class Subjects<T extends Sought = Subject> {
   readonly list: readonly T[];
   readonly #index: Record<Owner["by"], Map<string, T[]>> = { id: new Map(), name: new Map(), email: new Map() };
 
+  /** The values that a collation compares loosely, under the loosest form of each. */
+  readonly #loose = new Map<Owner["by"], Map<string, { subject: T; value: string }[]>>();
+
   private constructor(list: readonly T[]) {
     this.list = list;
     for (const subject of list) {
-      this.#add("id", subject.id, subject);
+      for (const id of new Set([subject.id, ...(subject.spellings ?? [])])) this.#add("id", id, subject);
       for (const name of subject.names) this.#add("name", subject.anyCase ? fold(name) : name, subject);
       for (const email of subject.emails) this.#add("email", fold(email), subject);
     }
@@ -121,7 +132,11 @@ export class Subjects<T extends Sought = Subject> {
     return list.length > 0 ? new Subjects(list) : undefined;
   }
 
-  /** Names and addresses are to be searched for ignoring case. */
+  /** Must `values` be searched for in any letter case? */
+  ignoresCase(by: Owner["by"]): boolean {
+    return by !== "id" || this.list.some(({ ignores }) => ignores?.id?.includes("case"));
+  }
+
   values(by: Owner["by"]): string[] {
     return [...this.#index[by].keys()];
   }
@@ -134,7 +149,20 @@ export class Subjects<T extends Sought = Subject> {
     return [...new Set(owners.flatMap((owner) => this.#lookUp(owner) ?? []))];
   }
 
-  #lookUp({ by, value }: Owner): T[] | undefined {
+  #lookUp(owner: Owner): T[] | undefined {
+    return this.#lookUpAsWritten(owner) ?? this.#lookUpAsCollated(owner);
+  }
+
+  #lookUpAsCollated({ by, value }: Owner): T[] | undefined {
+    const alike = this.#loose.get(by)?.get(ignoring(ALL_IGNORED, value));
+    const equal = alike?.filter((own) => {
+      const ignored = own.subject.ignores?.[by] ?? [];
+      return ignoring(ignored, own.value) === ignoring(ignored, value);
+    });
+    return equal?.length ? equal.map(({ subject }) => subject) : undefined;
+  }
+
+  #lookUpAsWritten({ by, value }: Owner): T[] | undefined {
     const index = this.#index[by];
     if (by !== "name") return index.get(by === "email" ? fold(value) : value);
     const folded = index.get(fold(value));
@@ -142,6 +170,11 @@ export class Subjects<T extends Sought = Subject> {
   }
 
   #add(by: Owner["by"], value: string, subject: T): void {
-    if (value !== "") this.#index[by].set(value, [...(this.#index[by].get(value) ?? []), subject]);
+    if (value === "") return;
+    this.#index[by].set(value, [...(this.#index[by].get(value) ?? []), subject]);
+    if (!subject.ignores?.[by]?.length) return;
+    const loose = this.#loose.get(by) ?? new Map<string, { subject: T; value: string }[]>();
+    const key = ignoring(ALL_IGNORED, value);
+    this.#loose.set(by, loose.set(key, [...(loose.get(key) ?? []), { subject, value }]));
   }
 }

@@ -52,6 +52,8 @@ export interface Holding extends Times {
   readonly undo?: Json;
   /** What outlives its deletion. */
   readonly leaves?: Remark | readonly Remark[];
+  /** Why it is left in place and reported: removing it could harm somebody else. */
+  readonly kept?: Exposure;
 }
 
 /** An entry whose owner cannot be told. Until it expires or is accepted, it makes the verdict `unknown`. */
@@ -71,8 +73,8 @@ export function hasExpired({ expiresAt }: Times, now: number): boolean {
   return expiresAt !== undefined && expiresAt < now;
 }
 
-export function isPurgeable(times: Times, before: number): boolean {
-  return times.misdated === undefined && hasExpired(times, before);
+export function isPurgeable(times: Times & Pick<Holding, "kept">, before: number): boolean {
+  return times.misdated === undefined && !times.kept && hasExpired(times, before);
 }
 
 /** A way in that no store edit ends. With an end the verdict is `closing`; without one it is `open`. */

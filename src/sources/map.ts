@@ -1,3 +1,4 @@
+// From a mapping to the source of its kind of store.
 import type { Source } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
 import { folderSource } from "./files/folder.ts";
@@ -10,6 +11,7 @@ import type { Site } from "./site.ts";
 
 /** Builds the source that a mapping describes. Nothing is read until it is scanned. */
 export function mapSource(site: Site, name: string, mapping: SourceMapping, hooks: RowHooks = {}): Source {
+  site.mappings.set(name, mapping);
   const byName = ownersOf(mapping).some(({ is }) => is === "name");
   return { ...sourceIn(site, name, mapping, hooks), byName, recordsUse: mapping.lastUsed !== undefined };
 }

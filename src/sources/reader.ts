@@ -1,9 +1,11 @@
+// Reads an entry's owners, label and times, whatever its store.
 import type { Decoder } from "../codecs/formats.ts";
-import { DecodeError } from "../codecs/value.ts";
+import { DecodeError, isMap } from "../codecs/value.ts";
 import { asksFor, type Query } from "../model/app.ts";
-import type { Holding, Owner, Times, Unreadable } from "../model/holding.ts";
+import type { Exposure, Holding, Owner, Times, Unreadable } from "../model/holding.ts";
 import type { Secret } from "../model/secret.ts";
-import { eachAt, type Fields, isSame, pathOf, textOf } from "./fields.ts";
+import { rawName } from "../stores/names.ts";
+import { eachAt, type Field, type Fields, isSame, pathOf, textOf } from "./fields.ts";
 import { type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
 import type { Site } from "./site.ts";
 import { leniently, timesReader } from "./times.ts";
@@ -29,6 +31,7 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
   const timesOf: (fields: Fields) => Times = await timesReader(site, mapping);
   const owners = hooks.owners ?? ownerReader(ownersOf(mapping));
   const matches = matcher(mapping.where);
+  const foreign = mapping.keys && foreignExposure(site, mapping.keys);
   const label = mapping.label === undefined ? undefined : pathOf(mapping.label);
   return (fields, query, key) => {
     try {
@@ -40,12 +43,37 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
         key: key(),
         label: label && textOf(leniently(() => fields(label))),
         ...timesOf(fields),
+        kept: foreign && own.length > 0 && isAnotherApps(fields([]), mapping) ? foreign : doubtAbout(query, own),
       };
       return hooks.amend ? { ...holding, ...hooks.amend(fields, holding) } : holding;
     } catch (error) {
       if (!(error instanceof DecodeError)) throw error;
       return { key: key(), unreadable: error.message, ...timesOf(fields) };
     }
+  };
+}
+
+/** It has at most half of the keys that this app's sessions have, and some that they lack. */
+export function isAnotherApps(session: Field, mapping: Pick<SourceMapping, "keys" | "owner">): boolean {
+  const { keys = [] } = mapping;
+  const present = !Buffer.isBuffer(session) && isMap(session) ? Object.keys(session) : [];
+  const known = [...keys, ...ownersOf(mapping).map(({ field }) => pathOf(field)[0])];
+  const shared = keys.filter((key) => present.includes(key));
+  return shared.length * 2 <= keys.length && present.some((key) => !known.includes(key));
+}
+
+/** An account may come into doubt after it was closed, and `verify --fix` must then leave the other one alone. */
+function doubtAbout(query: Query, owners: readonly Owner[]): Exposure | undefined {
+  const doubt = query === "everyone" ? undefined : query.owning(owners).find((each) => each.doubt)?.doubt;
+  const remedy = "Correct the config, and run this again.";
+  return doubt === undefined ? undefined : { code: "shared-id", summary: `Its entries were left: ${doubt}.`, remedy };
+}
+
+function foreignExposure(site: Site, keys: readonly string[]): Exposure {
+  return {
+    code: "other-apps-session",
+    summary: `A session names this account but lacks this app's keys (${keys.join(", ")}). It may be another app's user, and was left.`,
+    remedy: `If another app keeps its sessions in the same place, accept this. If not, remove keys from apps.${site.name} and run this again.`,
   };
 }
 
@@ -84,6 +112,6 @@ export function idReader({ prefix = "", suffix = "", pattern }: SourceMapping): 
   return (name) => {
     if (!name.startsWith(prefix) || !name.endsWith(suffix)) return undefined;
     const id = name.slice(prefix.length, name.length - suffix.length);
-    return shape?.test(id) === false ? undefined : id;
+    return shape?.test(id) === false ? undefined : textOf(rawName(id));
   };
 }

@@ -1,3 +1,4 @@
+// One app's stores, and what its mapping has said about them so far.
 import { Refusal } from "../model/errors.ts";
 import { localPath } from "../stores/address.ts";
 import type { Keyspace } from "../stores/redis/keyspace.ts";
@@ -15,6 +16,10 @@ export class Site {
   /** The mapped tables of sessions and tokens. */
   readonly credentialTables: { readonly database: Database; readonly mapping: SourceMapping & { table: string } }[] =
     [];
+  /** Every mapped source, by its name. */
+  readonly mappings = new Map<string, SourceMapping>();
+  /** The names of the sources that the config maps itself. */
+  readonly handWritten = new Set<string>();
   /** Set by `mapAccounts`. No source may delete from it. */
   accountTable: { readonly name: string; readonly id: string } | undefined;
   readonly #url: string | undefined;
@@ -38,6 +43,11 @@ export class Site {
     return this.databaseAt(this.#url);
   }
 
+  /** Where a source's table is. */
+  databaseOf({ database }: Pick<SourceMapping, "database">): Database {
+    return database === undefined ? this.database : this.databaseAt(database);
+  }
+
   databaseAt(url: string): Database {
     const database = this.databases.get(url) ?? openDatabase(url, this.folder);
     this.databases.set(url, database);
@@ -56,6 +66,10 @@ export class Site {
 
   know(...names: readonly string[]): void {
     for (const name of names) this.known.add(name);
+  }
+
+  isMapped(table: string): boolean {
+    return [...this.mappings.values()].some((mapping) => mapping.table?.toLowerCase() === table.toLowerCase());
   }
 
   /** Is an optional table in the app's database? */

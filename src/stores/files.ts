@@ -81,7 +81,7 @@ export interface FileContent {
 }
 
 /** Safe in a folder that anybody can write to: it follows no link and waits on no FIFO. */
-export function readRegularFile(path: string, mostBytes: number): FileContent {
+export function readRegularFile(path: string | Buffer, mostBytes: number): FileContent {
   const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
     return contentOf(descriptor, mostBytes);

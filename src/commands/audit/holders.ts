@@ -1,11 +1,12 @@
 import { Directory } from "../../access/who/directory.ts";
 import { accountsOf, isClosed, withoutTakenNames } from "../../access/who/ledger.ts";
-import { type Account, Subjects } from "../../model/account.ts";
+import { type Account, allNames, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Holding, Owner } from "../../model/holding.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { LedgerEntry } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
+import { otherSpellings } from "../../model/spelling.ts";
 import { type Standing, Standings } from "./standings.ts";
 
 /** Whose an entry is. A name that no account has stays a name. */
@@ -37,7 +38,9 @@ export class Holders {
       this.count++;
       if (this.ledger.has(account.id)) continue;
       this.#standings.set(account.id, !account.enabled ? "disabled" : account.admin ? "admin" : "user");
-      if (account.enabled) visit(account);
+      // Some apps keep their groups among the accounts.
+      const isPerson = allNames(account).length > 0;
+      if (account.enabled && isPerson) visit(account);
     }
   }
 
@@ -45,7 +48,11 @@ export class Holders {
   async of(batch: readonly Holding[]): Promise<(holding: Holding) => Holder[]> {
     const names = batch.flatMap(({ owners }) => owners.flatMap(({ by, value }) => (by === "id" ? [] : value)));
     const directory = await Directory.load(this.app, [], unique(names), []);
-    const withId = (value: string): Holder => ({ by: "id", value, standing: this.#standings.get(value) });
+    const withId = (written: string): Holder => {
+      const isAccount = (id: string): boolean => this.#standings.get(id) !== "deleted";
+      const value = isAccount(written) ? written : (otherSpellings(written).find(isAccount) ?? written);
+      return { by: "id", value, standing: this.#standings.get(value) };
+    };
     const holdersOf = (owner: Owner): Holder[] => {
       // Many apps file a guest's session under 0.
       if (owner.by === "id")

@@ -1,4 +1,5 @@
-import type { Account, Accounts } from "../../model/account.ts";
+// Finds and lists the accounts in a mapped table.
+import type { Account, Accounts, Spellings } from "../../model/account.ts";
 import { unique } from "../../model/lists.ts";
 import type { Row, Sql } from "../../stores/sql/database.ts";
 import { pathOf, textOf } from "../fields.ts";
@@ -8,6 +9,7 @@ import { allOf, anyOf, RowTable } from "../rows/table.ts";
 import type { Site } from "../site.ts";
 import { readTime } from "../times.ts";
 import { evidenceSource } from "./evidence.ts";
+import { spellingsIn, withDoubts } from "./ids.ts";
 
 export interface AccountHooks {
   /** More columns for `amend` to read. */
@@ -30,11 +32,12 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
   const columns = [mapping.id, ...names, ...emails, flag?.[0] ?? [], created ?? [], hooks.columns ?? []].flat();
   const adminIds = hooks.adminIds ?? (() => mappedAdminIds(site, mapping));
 
-  function accountOf(row: Row, admins: ReadonlySet<string>): Account {
+  function accountOf(row: Row, admins: ReadonlySet<string>, spell: (id: string) => Spellings): Account {
     const texts = (some: readonly string[]): string[] => unique(some.flatMap((name) => textOf(row[name]) || []));
     const id = textOf(row[mapping.id]) ?? "";
     const account = {
       id,
+      ...spell(id),
       names: texts(names),
       emails: texts(emails),
       createdAt: created && mapping.created ? readTime(row[created], mapping.created)?.[0] : undefined,
@@ -46,17 +49,18 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
 
   async function* read(which: (table: RowTable) => Sql): AsyncGenerator<Account> {
     const table = await RowTable.open(site.database, mapping.table);
+    const spell = spellingsIn(table, { id: mapping.id, names, emails });
     let admins: Set<string> | undefined;
-    for await (const page of table.pages(columns, allOf([table.where(mapping.where), which(table)]))) {
+    for await (const page of table.pages(columns, allOf([table.filter(mapping.where), which(table)]))) {
       admins ??= new Set(await adminIds());
-      for (const row of page) yield accountOf(row, admins);
+      for (const row of page) yield accountOf(row, admins, spell);
     }
   }
 
   async function list(which: (table: RowTable) => Sql): Promise<Account[]> {
     const accounts: Account[] = [];
     for await (const account of read(which)) accounts.push(account);
-    return accounts;
+    return withDoubts(site, await RowTable.open(site.database, mapping.table), mapping, accounts);
   }
 
   async function withIds(ids: readonly string[]): Promise<Account[]> {

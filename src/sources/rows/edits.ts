@@ -1,3 +1,4 @@
+// What revoking does to a row, and how restore undoes it.
 import { deadAddress, isDeadAddress, type Subject } from "../../model/account.ts";
 import { StoreError } from "../../model/errors.ts";
 import type { Holding, Json } from "../../model/holding.ts";
@@ -10,7 +11,9 @@ import { deadValue, isDeadValue, type PasswordScheme } from "../passwords.ts";
 import { filled, TIME_PLACEHOLDERS } from "../placeholders.ts";
 import { readTime } from "../times.ts";
 import { isSecretColumn } from "../unmapped.ts";
-import { isComparable, type RowTable, type Values } from "./table.ts";
+import type { Dependents } from "./dependents.ts";
+import { canDisarm, disarmed, isDisarmed } from "./disarm.ts";
+import { allOf, isComparable, not, type RowTable, type Values } from "./table.ts";
 import { packRow, partOf, unpackRow } from "./undo.ts";
 
 export interface EditContext {
@@ -19,6 +22,10 @@ export interface EditContext {
   readonly ownerColumns: readonly string[];
   /** A grant or an address, which `restore` gives back. */
   readonly restorable: boolean;
+  /** The columns that a credential stops working without. */
+  readonly secrets: readonly Column[];
+  /** What a delete would reach. Asked only once there is a row to delete, since it reads the catalog. */
+  dependents(): Promise<Dependents | undefined>;
   now(): number;
 }
 
@@ -31,6 +38,8 @@ export interface RowEdit {
   /** False for a row that is already revoked. */
   holds(row: Row): boolean;
   describe?(row: Row): Pick<Holding, "label" | "undo" | "leaves">;
+  /** Those of these rows that it can neither remove nor make useless. */
+  stuck?(rows: readonly Row[]): Promise<Row[]>;
   revoke(rows: readonly Row[]): Promise<void>;
   restore?(who: Subject, undo: Json): Promise<void>;
 }
@@ -42,25 +51,40 @@ function isNeverJournaled(column: Column): boolean {
   return isSecretColumn(column) || (column.family === "text" && /token|secret|hash|passw/i.test(column.name));
 }
 
-/** `onChange` keeps the app's counters right: it runs for each row that really went (-1) or came back (1). */
+/**
+ * A row that others depend on is disarmed instead, where that can be done.
+ * `onChange` keeps the app's counters right: it runs for each row that really went (-1) or came back (1).
+ */
 export function deleteRows(onChange?: (row: Row, change: -1 | 1) => Promise<void>): EditMaker {
-  return ({ table, ownerColumns, restorable }) => {
+  return (context) => {
+    const { table, ownerColumns, restorable, secrets } = context;
+    const held = async (rows: readonly Row[], disarmable: boolean): Promise<Row[]> => {
+      const dependents = rows.length > 0 ? await context.dependents() : undefined;
+      if (!dependents) return [];
+      const referrers = await table.database.referrers(table.table);
+      const some = rows.filter((row) => canDisarm(secrets, row, referrers) === disarmable);
+      return table.among(some, dependents.hold);
+    };
     const isOwner = (name: string): boolean => ownerColumns.some((owner) => table.column(owner).name === name);
     // A generated id may be somebody else's by the time the row comes back.
     const kept = table.table.columns
       .filter((column) => isOwner(column.name) || !(column.generated || isNeverJournaled(column)))
       .map(({ name }) => name);
     return {
-      columns: restorable ? kept : [],
+      columns: restorable ? kept : secrets.map(({ name }) => name),
       identity: restorable ? kept.filter((name) => isComparable(table.column(name))) : undefined,
-      holds: () => true,
+      holds: (row) => !isDisarmed(secrets, row),
+      stuck: (rows) => held(rows, false),
       describe: restorable ? (row) => ({ undo: packRow(row, kept) }) : undefined,
       async revoke(rows) {
+        const dependents = await context.dependents();
+        const isFree = dependents ? [not(dependents.hold)] : [];
         for (const some of onChange ? rows.map((row) => [row]) : [rows]) {
           for (const where of table.matching(some, ownerColumns)) {
-            if ((await table.delete(where)) > 0 && some[0]) await onChange?.(some[0], -1);
+            if ((await table.delete(allOf([where, ...isFree]))) > 0 && some[0]) await onChange?.(some[0], -1);
           }
         }
+        await updateEach(context, await held(rows, true), (row) => disarmed(secrets, row));
       },
       async restore(_who, undo) {
         const row = unpackRow(undo);

@@ -1,8 +1,8 @@
 // A row's expiry as a SQL condition, so that purge need not read the rows.
 import { sql } from "kysely";
 import type { Limits } from "../../model/app.ts";
-import { iso, SECOND } from "../../model/time.ts";
-import type { Sql } from "../../stores/sql/database.ts";
+import { DAY, iso, SECOND } from "../../model/time.ts";
+import type { Column, Sql } from "../../stores/sql/database.ts";
 import { pathOf } from "../fields.ts";
 import { expiriesOf, type TimeMapping } from "../mapping.ts";
 import { EARLIEST_PLAUSIBLE, hasOwnLimit, type TimesMapping } from "../times.ts";
@@ -37,6 +37,37 @@ export async function expiredInSql(
     conditions.push(allOf(passed));
   }
   return anyOf(conditions);
+}
+
+const EXPIRY = /expir(es?|y|ation)(_?(at|on|time|date))?$|valid_?(until|to)$/i;
+/** No time in seconds is this large, and none in milliseconds this small. */
+const MOST_SECONDS = 1e11;
+
+/** The columns that are named as an end, and that the mapping does not read. */
+export function otherExpiries({ table }: RowTable, mapping: TimesMapping): Column[] {
+  const mapped = [mapping.started ?? [], mapping.lastUsed ?? [], expiriesOf(mapping)].flat();
+  const isMapped = (name: string): boolean =>
+    mapped.some(({ field }) => pathOf(field)[0]?.toLowerCase() === name.toLowerCase());
+  return table.columns.filter(({ name, family }) => EXPIRY.test(name) && family !== "boolean" && !isMapped(name));
+}
+
+/** A refresh token may outlive the mapped expiry. Its unit and zone are unknown, so the latest reading counts. */
+export function otherExpiriesPassed(table: RowTable, mapping: TimesMapping, before: number): Sql[] {
+  const date = iso(before - DAY).slice(0, 10);
+  const [seconds, most, milliseconds] = [before / SECOND, MOST_SECONDS, before].map((n) => sql.lit(Math.floor(n)));
+  return otherExpiries(table, mapping).map(({ name, family }) => {
+    const id = sql.id(name);
+    const asNumber = sql`(${id} < ${seconds} or ${id} between ${most} and ${milliseconds})`;
+    const asDate = family === "time" ? sql`${id} < ${date}` : sql`(${id} like '____-%' and ${id} < ${date})`;
+    const isNumber = family === "integer" || family === "number";
+    const passed =
+      table.database.dialect === "sqlite"
+        ? sql`iif(typeof(${id}) = 'text', ${id} like '____-%' and ${id} < ${date}, ${asNumber})`
+        : isNumber
+          ? asNumber
+          : asDate;
+    return sql`(${id} is null or ${passed})`;
+  });
 }
 
 async function earlierThan(table: RowTable, { field, as, zone }: TimeMapping, time: number): Promise<Sql | undefined> {

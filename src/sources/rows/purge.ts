@@ -1,3 +1,4 @@
+// Deletes the expired rows of a table, except those that something else depends on.
 import { sql } from "kysely";
 import type { PurgeBatch } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
@@ -8,17 +9,25 @@ import { pathOf } from "../fields.ts";
 import { ownersOf } from "../mapping.ts";
 import { purgeScanned } from "../purge.ts";
 import { readLimits } from "../times.ts";
+import { dependentsOf } from "./dependents.ts";
 import { deleteRows } from "./edits.ts";
-import { expiredInSql } from "./expired.ts";
+import { expiredInSql, otherExpiriesPassed } from "./expired.ts";
 import { type RowHolding, Scanner } from "./scanner.ts";
-import { allOf, RowTable } from "./table.ts";
+import { allOf, not, RowTable } from "./table.ts";
 
 /** Deletes expired rows outright, whatever revoking does to them. */
 export async function* purgeRows(rows: Scanner, before: number, size: () => number): AsyncIterable<PurgeBatch> {
-  const { site, database, mapping, hooks } = rows;
+  const { site, name, database, mapping, hooks } = rows;
   const table = await RowTable.open(database, mapping.table);
+  const dependents = await dependentsOf(site, table, mapping, "purge");
   const allowed = allOf(
-    [hooks.where?.(table) ?? [], (await hooks.purgeWhere?.(table)) ?? [], await unreferenced(rows, table)].flat(),
+    [
+      hooks.where?.(table) ?? [],
+      (await hooks.purgeWhere?.(table)) ?? [],
+      dependents ? not(dependents.hold) : [],
+      await unreferenced(rows, table),
+      otherExpiriesPassed(table, mapping, before),
+    ].flat(),
   );
   const needsReading =
     hooks.amend ??
@@ -33,7 +42,7 @@ export async function* purgeRows(rows: Scanner, before: number, size: () => numb
     for await (const run of runsOf(
       database,
       table.table,
-      allOf([expired, table.where(mapping.where), allowed]),
+      allOf([expired, table.filter(mapping.where), allowed]),
       size,
     )) {
       yield { count: run.count, remove: () => table.delete(run.where) };
@@ -41,7 +50,7 @@ export async function* purgeRows(rows: Scanner, before: number, size: () => numb
     return;
   }
   const scan = (where: Sql) =>
-    new Scanner(site, database, mapping, { ...hooks, edit: deleteRows(), where: () => where }).scan("everyone");
+    new Scanner(site, name, mapping, { ...hooks, edit: deleteRows(), where: () => where }).scan("everyone");
   const remove = async (batch: readonly RowHolding[]): Promise<number> => {
     const parts = [...table.matching(batch.map(({ row }) => row))];
     for (const where of parts)
@@ -63,8 +72,8 @@ export async function* purgeRows(rows: Scanner, before: number, size: () => numb
 }
 
 /**
- * A row stays while another mapped credential points at it. Deleting it could take a live token along, or leave one
- * that still works and whose owner can no longer be found.
+ * A row stays while another mapped credential leads through it. Deleting it would leave a token that still works and
+ * whose owner can no longer be found.
  */
 async function unreferenced({ site, database }: Scanner, table: RowTable): Promise<Sql[]> {
   const conditions: Sql[] = [];
@@ -75,7 +84,7 @@ async function unreferenced({ site, database }: Scanner, table: RowTable): Promi
     const throughs = ownersOf(mapping).flatMap(({ field, through }) =>
       through ? { column: pathOf(field)[0] ?? "", table: through.table, to: through.key } : [],
     );
-    for (const { column, to } of [...other.table.references, ...throughs].filter((link) => isThis(link.table))) {
+    for (const { column, to } of throughs.filter((link) => isThis(link.table))) {
       const [from, key] = [sql.id(other.column(column).name), sql.id(table.column(to).name)];
       conditions.push(sql`not exists (select 1 from ${other.ref} where ${other.ref}.${from} = ${table.ref}.${key})`);
     }

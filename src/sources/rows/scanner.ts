@@ -3,6 +3,7 @@ import { type Decoder, decoder } from "../../codecs/formats.ts";
 import type { Value } from "../../codecs/value.ts";
 import type { Subjects } from "../../model/account.ts";
 import type { Query } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
 import { type Holding, isCredential, isUnreadable, type Owner, type Unreadable } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
@@ -13,6 +14,9 @@ import { sameScheme } from "../passwords.ts";
 import { type Hooks, ownerReader, readerOf } from "../reader.ts";
 import type { Site } from "../site.ts";
 import { leniently } from "../times.ts";
+import { barsIn } from "./bars.ts";
+import { type Dependents, dependentsOf, keptExposure } from "./dependents.ts";
+import { SECRET_LIKE, secretColumns } from "./disarm.ts";
 import {
   clearToken,
   deleteRows,
@@ -22,6 +26,7 @@ import {
   replaceAddress,
   setColumns,
 } from "./edits.ts";
+import { ownerFault } from "./owner-column.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
@@ -47,8 +52,6 @@ export interface RowHolding extends Holding {
   readonly row: Row;
 }
 
-const SECRET_LIKE = /token|secret|hash|passw|selector|(^|_)(key|code|sid)$/i;
-
 function impliedEdit({ kind, column, revoke }: SourceMapping): EditMaker {
   if (column === undefined) return revoke ? setColumns(revoke.set) : deleteRows();
   if (kind === "address") return replaceAddress(column);
@@ -58,6 +61,7 @@ function impliedEdit({ kind, column, revoke }: SourceMapping): EditMaker {
 
 /** Reads a mapped table. SQL only narrows the search: whose row it is, is decided here, on whole values. */
 export class Scanner {
+  readonly database: Database;
   readonly #owners: readonly { readonly path: Path; readonly by: Owner["by"]; readonly through?: Through }[];
   readonly #decoders: ReadonlyMap<string, Decoder>;
   /** Columns in the server's zone, which the server converts. Each gets a second name: undo data needs it as stored. */
@@ -66,10 +70,11 @@ export class Scanner {
 
   constructor(
     readonly site: Site,
-    readonly database: Database,
+    readonly name: string,
     readonly mapping: SourceMapping & { table: string },
     readonly hooks: RowHooks,
   ) {
+    this.database = site.databaseOf(mapping);
     this.#owners = ownersOf(mapping).map(({ field, is = "id", through }) => ({
       path: pathOf(field),
       by: is,
@@ -78,7 +83,7 @@ export class Scanner {
     this.#decoders = new Map(
       Object.entries(mapping.encoded ?? {}).map(([column, format]) => [column, hooks.decoder ?? decoder(format)]),
     );
-    const times = database.dialect === "sqlite" ? [] : [mapping.started, mapping.lastUsed, ...expiriesOf(mapping)];
+    const times = this.database.dialect === "sqlite" ? [] : [mapping.started, mapping.lastUsed, ...expiriesOf(mapping)];
     const zoned = times.flatMap((time) => (time?.zone === "database" ? pathOf(time.field) : []));
     this.#converted = new Map(zoned.map((name) => [name, `epoch of ${name}`]));
   }
@@ -96,7 +101,14 @@ export class Scanner {
   async open(): Promise<{ table: RowTable; edit: RowEdit }> {
     const table = await RowTable.open(this.database, this.mapping.table);
     const ownerColumns = this.#owners.flatMap(({ path }) => (this.isPlain(path) ? path : []));
-    const context = { table, ownerColumns, restorable: !isCredential(this.mapping.kind), now: this.site.now };
+    const context = {
+      table,
+      ownerColumns,
+      restorable: !isCredential(this.mapping.kind),
+      secrets: this.#isEdited ? secretColumns(table, this.mapping) : [],
+      dependents: () => this.#dependents(table),
+      now: this.site.now,
+    };
     return { table, edit: (this.hooks.edit ?? impliedEdit(this.mapping))(context) };
   }
 
@@ -106,8 +118,11 @@ export class Scanner {
     const filters = Object.entries(mapping.where ?? {});
     const inSql = filters.filter(([field]) => this.isPlain(pathOf(field)));
     const inBody = Object.fromEntries(filters.filter((filter) => !inSql.includes(filter)));
-    const where = [table.where(Object.fromEntries(inSql)), ...(hooks.where ? [hooks.where(table)] : [])];
-    if (mapping.except) where.push(not(table.where(mapping.except)));
+    const where = [table.filter(Object.fromEntries(inSql)), ...(hooks.where ? [hooks.where(table)] : [])];
+    if (mapping.except) where.push(not(table.filter(mapping.except)));
+    const bars = mapping.kind === "grant" && edit.stuck ? await barsIn(table) : undefined;
+    if (bars) where.push(not(bars));
+    if (query !== "everyone") await this.#proveOwner(table, query);
     if (query !== "everyone" && this.canNarrow)
       where.push(hooks.narrow?.(table, query) ?? (await this.#narrow(table, query)));
 
@@ -126,6 +141,7 @@ export class Scanner {
 
     for await (const page of wanted ? sifted(reading, wanted.column, this.#sieve.for(wanted)) : pages()) {
       if (this.leadsThrough) behind = await this.#behind(page);
+      const holdings: RowHolding[] = [];
       for (const row of page) {
         if (!edit.holds(row)) continue;
         const entry = read(this.#fields(row), query, () => this.#key(table, row, identity));
@@ -134,14 +150,33 @@ export class Scanner {
         else {
           const described = edit.describe?.(row);
           const label = entry.label ?? described?.label ?? this.#defaultLabel(table, row, edit);
-          yield { ...entry, ...described, label, leaves: entry.leaves ?? described?.leaves, row };
+          holdings.push({ ...entry, ...described, label, leaves: entry.leaves ?? described?.leaves, row });
         }
       }
+      const stuck = new Set(await edit.stuck?.(holdings.map(({ row }) => row)));
+      const kept = stuck.size > 0 ? keptExposure(this.site, this.name, await this.#dependents(table)) : undefined;
+      for (const holding of holdings) yield stuck.has(holding.row) ? { ...holding, kept } : holding;
     }
   }
 
   isPlain(path: Path): boolean {
     return path.length === 1 && !this.#decoders.has(path[0] ?? "");
+  }
+
+  /** False for a table that is read only as evidence. */
+  get #isEdited(): boolean {
+    return this.site.mappings.get(this.name)?.table === this.mapping.table;
+  }
+
+  async #dependents(table: RowTable): Promise<Dependents | undefined> {
+    return this.#isEdited ? dependentsOf(this.site, table, this.mapping, "revoke") : undefined;
+  }
+
+  async #proveOwner(table: RowTable, subjects: Subjects): Promise<void> {
+    const { site, name, mapping, hooks } = this;
+    if (hooks.owners || !this.#isEdited) return;
+    const fault = await ownerFault(site, table, mapping, { isHandWritten: site.handWritten.has(name), subjects });
+    if (fault !== undefined) throw new StoreError(`${name} was left alone: ${fault}`);
   }
 
   /** The sieve applies where the mapping alone says whose a row is, from one encoded column. */
@@ -158,7 +193,7 @@ export class Scanner {
     const conditions: Sql[] = [];
     for (const { path, by, through } of this.#owners) {
       const values = through ? await through.keysOf(this.database, subjects) : subjects.values(by);
-      conditions.push(table.oneOf(path[0] ?? "", values, { ignoreCase: by !== "id" && !through }));
+      conditions.push(table.oneOf(path[0] ?? "", values, { ignoreCase: !through && subjects.ignoresCase(by) }));
     }
     return anyOf(conditions);
   }

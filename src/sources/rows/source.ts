@@ -1,3 +1,4 @@
+// A table as a source: its scan, its edit, restore and purge put together.
 import { type Subject, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
@@ -20,8 +21,8 @@ export function rowSource(
   mapping: SourceMapping & { table: string },
   hooks: RowHooks,
 ): Source<RowHolding> {
-  const database = mapping.database === undefined ? site.database : site.databaseAt(mapping.database);
-  const rows = new Scanner(site, database, mapping, hooks);
+  const database = site.databaseOf(mapping);
+  const rows = new Scanner(site, name, mapping, hooks);
   const { kind, signsIn, quick } = mapping;
   if (kind === "session" || kind === "token") site.credentialTables.push({ database, mapping });
   return {

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { StoreError } from "../../model/errors.ts";
 import { chunks, unique } from "../../model/lists.ts";
 import type { Column, Comparison, Database, Literal, Row, Sql, Table } from "../../stores/sql/database.ts";
+import { textOf } from "../fields.ts";
 import type { WhereMapping } from "../mapping.ts";
 
 export type Values = Readonly<Record<string, Literal>>;
@@ -43,6 +44,10 @@ export class RowTable {
     return (key.length > 0 ? key : columns.filter(isComparable)).map(({ name }) => name);
   }
 
+  is(other: Table | undefined): boolean {
+    return other?.name === this.table.name && other.schema === this.table.schema;
+  }
+
   has(name: string): boolean {
     return this.#find(name) !== undefined;
   }
@@ -62,6 +67,21 @@ export class RowTable {
 
   where(where: Readonly<Record<string, Literal | readonly Literal[]>> | WhereMapping = {}, options?: Comparison): Sql {
     return allOf(Object.entries(where).map(([name, wanted]) => this.oneOf(name, [wanted].flat(), options)));
+  }
+
+  /** A mapping's `where`, as far as it names columns. A value that its column cannot hold is a slip, so it throws. */
+  filter(where: WhereMapping = {}): Sql {
+    const plain = Object.entries(where).filter(([name]) => !name.includes("."));
+    for (const [name, wanted] of plain) {
+      const column = this.column(name);
+      const values = [wanted].flat();
+      if (values.length > 0 && !values.some((value) => this.database.canHold(column, value))) {
+        throw new StoreError(
+          `${this.table.name}.${name} is of type ${column.type}, and cannot hold ${values.join(" or ")}`,
+        );
+      }
+    }
+    return this.where(Object.fromEntries(plain));
   }
 
   /** Rows have their cells under the names given here, whatever the letter case in the database. */
@@ -89,8 +109,20 @@ export class RowTable {
       allOf(names.map((name) => this.oneOf(name, unique(some.map((row) => row[name] ?? null)), { exact })));
     const names = unique([...key, ...alsoUnchanged]);
     if (key.length === 0) throw new StoreError(`table "${this.table.name}" has no column that tells its rows apart`);
+    const lost = names.find((name) => rows.some((row) => !this.database.canHold(this.column(name), row[name] ?? null)));
+    if (lost !== undefined) throw new StoreError(`a value of ${this.table.name}.${lost} cannot be put into a query`);
     if (key.length === 1) for (const some of chunks(rows, 1000)) yield among(some, names);
     else for (const some of chunks(rows, 50)) yield anyOf(some.map((row) => among([row], names)));
+  }
+
+  /** Those of these rows that are still there and meet the condition. */
+  async among(rows: readonly Row[], condition: Sql): Promise<Row[]> {
+    const keyOf = (row: Row): string => JSON.stringify(this.key.map((name) => textOf(row[name])));
+    const found = new Set<string>();
+    for (const where of this.matching(rows)) {
+      for (const row of await this.select(this.key, allOf([where, condition]))) found.add(keyOf(row));
+    }
+    return rows.filter((row) => found.has(keyOf(row)));
   }
 
   delete(where: Sql): Promise<number> {

@@ -1,3 +1,4 @@
+// Owners that are named in another table.
 import type { Subjects } from "../../model/account.ts";
 import type { Owner } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
@@ -21,7 +22,7 @@ export class Through {
   /** The keys that lead, or led, to these subjects. */
   async keysOf(database: Database, subjects: Subjects): Promise<string[]> {
     const owned = (table: RowTable): Sql =>
-      table.oneOf(this.#mapping.owner, subjects.values(this.#by), { ignoreCase: this.#by !== "id" });
+      table.oneOf(this.#mapping.owner, subjects.values(this.#by), { ignoreCase: subjects.ignoresCase(this.#by) });
     for (const [key, owner] of await this.#read(database, owned, true)) this.#remembered.set(key, owner);
     return [...this.#remembered].flatMap(([key, value]) => (subjects.owns([{ by: this.#by, value }]) ? key : []));
   }
@@ -40,7 +41,7 @@ export class Through {
   async #read(database: Database, which: (table: RowTable) => Sql, filtered: boolean): Promise<Map<string, string>> {
     const { table: name, key, owner, where } = this.#mapping;
     const table = await RowTable.open(database, name);
-    const rows = await table.select([key, owner], allOf([which(table), table.where(filtered ? where : {})]));
+    const rows = await table.select([key, owner], allOf([which(table), table.filter(filtered ? where : {})]));
     return new Map(rows.map((row) => [textOf(row[key]) ?? "", textOf(row[owner]) ?? ""]));
   }
 }

@@ -1,5 +1,6 @@
 import { timed } from "../../model/debug.ts";
 import { chunks } from "../../model/lists.ts";
+import { nameOfBytes, rawName } from "../names.ts";
 import { Patience, within } from "../patience.ts";
 import { connectRedis, type Deployment, explainRedis } from "./connection.ts";
 import type { Keyspace, RedisEntry } from "./keyspace.ts";
@@ -63,20 +64,21 @@ export function openKeyspace(url: string, folder: string): Keyspace {
       for (const primary of await use("connect", async ({ primaries }) => primaries)) {
         let cursor = "0";
         do {
-          const [next, keys] = await use("scan", () => primary.scan(cursor, "MATCH", pattern, "COUNT", BATCH));
-          if (keys.length > 0) yield keys;
-          cursor = next;
+          const [next, keys] = await use("scan", () => primary.scanBuffer(cursor, "MATCH", pattern, "COUNT", BATCH));
+          if (keys.length > 0) yield keys.map(nameOfBytes);
+          cursor = next.toString();
         } while (cursor !== "0");
       }
     },
 
     // One key for each command, because a Cluster refuses a command whose keys are in different slots.
     read: async (keys) => (await inBatches("get", keys, readEntry)).filter((entry) => entry !== undefined),
-    delete: async (keys) => (await inBatches("del", keys, ({ client }, key) => client.del(key))).filter(Boolean).length,
+    delete: async (keys) =>
+      (await inBatches("del", keys, ({ client }, key) => client.del(rawName(key)))).filter(Boolean).length,
 
     async deleteUnchanged(digests) {
       const each = ({ client }: Deployment, key: string) =>
-        client.eval(DELETE_UNCHANGED, 1, key, digests.get(key) ?? "");
+        client.eval(DELETE_UNCHANGED, 1, rawName(key), digests.get(key) ?? "");
       return (await inBatches("eval", [...digests.keys()], each)).filter(Boolean).length;
     },
 
@@ -104,10 +106,10 @@ export function openKeyspace(url: string, folder: string): Keyspace {
 }
 
 async function readEntry({ client }: Deployment, key: string): Promise<RedisEntry | undefined> {
-  const reading = client.getBuffer(key).catch((error: Error) => {
+  const reading = client.getBuffer(rawName(key)).catch((error: Error) => {
     if (!error.message.startsWith("WRONGTYPE")) throw error;
     return undefined;
   });
-  const [value, ttl] = await Promise.all([reading, client.pttl(key)]);
+  const [value, ttl] = await Promise.all([reading, client.pttl(rawName(key))]);
   return value === null || ttl === -2 ? undefined : { key, value, ttl: ttl < 0 ? undefined : ttl };
 }

@@ -1,4 +1,8 @@
-import type { Column, Literal } from "./database.ts";
+// Values as the text, numbers and bytes that a column of each type takes.
+import { sql } from "kysely";
+import { unique } from "../../model/lists.ts";
+import { fold } from "../../model/spelling.ts";
+import type { Column, Literal, Sql } from "./database.ts";
 
 const INTEGER = /^(0|-?[1-9]\d*)$/;
 const DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d{1,3})?$/;
@@ -37,4 +41,27 @@ export function asHeld(column: Column, value: NonNullable<Literal>): bigint | st
     default:
       return text;
   }
+}
+
+/** What folds to a letter besides its one capital. */
+const ALSO_FOLDS_TO: Readonly<Record<string, string>> = { σ: "ς", ß: "ẞ", "i\u0307": "İ" };
+
+export function isAscii(text: string): boolean {
+  return !/\P{ASCII}/u.test(text);
+}
+
+/**
+ * "This text is one of the names in some letter case". A server's lower() depends on its locale, so it is trusted with
+ * ASCII alone, and each other letter of the names is folded by a replace() of its own.
+ */
+export function inAnyCase(text: Sql, names: readonly string[]): Sql {
+  const folded = unique(names.map(fold).flatMap((name) => [name, name.normalize("NFD")]));
+  let lowered = text;
+  for (const letter of unique(folded.flatMap((name) => name.match(/i\u0307|\P{ASCII}/gu) ?? []))) {
+    const others = [letter.toUpperCase(), ALSO_FOLDS_TO[letter] ?? letter];
+    for (const other of others.filter((each) => each !== letter && fold(each) === letter)) {
+      lowered = sql`replace(${lowered}, ${other}, ${letter})`;
+    }
+  }
+  return sql`lower(${lowered}) in (${sql.join(folded)})`;
 }

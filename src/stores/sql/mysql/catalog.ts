@@ -1,7 +1,7 @@
 // Reads the catalog of MySQL and MariaDB, where a database has one schema.
 import { sql } from "kysely";
 import { relate, toColumn, toReferrers } from "../catalog.ts";
-import type { Referrer, Table } from "../database.ts";
+import type { Referrer, Row, Table } from "../database.ts";
 import type { Ask } from "../dialect.ts";
 
 export async function tableNames(ask: Ask): Promise<string[]> {
@@ -29,14 +29,21 @@ export async function table(ask: Ask, name: string): Promise<Table | undefined> 
   return { name, ...relate(columns.map(toColumn), indexes, references) };
 }
 
+/** Asking for the keys that point at a table makes the server open every table, so it is done once. */
+const foreignKeys = new WeakMap<Ask, Row[]>();
+
 /** The server lists no key of a table to which the user has no right, and no trigger without the TRIGGER right. */
 export async function referrers(ask: Ask, { name }: Table): Promise<Referrer[]> {
-  const keys = await ask(sql`
-    select constraint_name as id, column_name as "column", referenced_column_name as "to",
+  const all =
+    foreignKeys.get(ask) ??
+    (await ask(sql`
+    select constraint_name as id, column_name as "column", referenced_table_name as target, referenced_column_name as "to",
       if(table_schema = database(), table_name, concat(table_schema, '.', table_name)) as "table",
       table_schema = database() as readable
     from information_schema.key_column_usage
-    where referenced_table_schema = database() and referenced_table_name = ${name}`);
+    where referenced_table_schema = database()`));
+  foreignKeys.set(ask, all);
+  const keys = all.filter(({ target }) => target === name);
   const triggers = await ask(sql`
     select action_statement as body from information_schema.triggers
     where event_object_schema = database() and event_object_table = ${name} and event_manipulation = 'DELETE'`);

@@ -9,6 +9,7 @@ import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
 
 const BIT = 16;
+const ZEROFILL = 64;
 
 /** Tells one server from another behind the same address. */
 const SERVER = "concat(@@hostname, ':', @@port, ':', @@server_id)";
@@ -138,6 +139,11 @@ export function offersNoTls(error: unknown): boolean {
 function toResult(rows: Cell[][] | ResultSetHeader, fields: readonly FieldPacket[]): Result {
   if (!Array.isArray(rows)) return { ...NO_RESULT, matched: rows.affectedRows };
   for (const [at, field] of fields.entries()) {
+    // The zeros are only for display, and no query takes the number with them.
+    if (Number(field.flags) & ZEROFILL) {
+      for (const cells of rows)
+        if (typeof cells[at] === "string") cells[at] = cells[at].replace(/^0+(?=\d+(\.\d+)?$)/, "");
+    }
     if (field.columnType !== BIT || field.columnLength !== 1) continue;
     for (const cells of rows) cells[at] = (cells[at] as Buffer | null)?.[0] ?? null;
   }

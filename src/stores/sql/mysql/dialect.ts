@@ -9,7 +9,7 @@ import { LOCKED, Locked } from "../../patience.ts";
 import { connectEncrypted, encryptionOf } from "../../tls.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
-import { asHeld, asText } from "../values.ts";
+import { asHeld, asText, inAnyCase, isAscii } from "../values.ts";
 import { table, tableNames } from "./catalog.ts";
 import { connectMysql, explainMysql, offersNoTls } from "./connection.ts";
 
@@ -71,12 +71,13 @@ function among(column: Column, values: readonly NonNullable<Literal>[], ignoreCa
   const { name, family, collation = "" } = column;
   const foreign = FOREIGN.find(([charset]) => charset.test(collation))?.[1];
   const held = values.flatMap((value) => asHeld(column, value) ?? []).filter((value) => !foreign?.test(String(value)));
-  if (held.length === 0) return undefined;
   const id = sql.id(name);
-  if (ignoreCase && (family === "text" || family === "binary") && !collation.endsWith("_ci")) {
-    const lowered = held.map((value) => String(value).toLowerCase());
-    return sql`lower(convert(${id} using utf8mb4)) in (${sql.join(lowered)})`;
+  const texts = values.map(asText);
+  const collationSuffices = collation.endsWith("_ci") && texts.every(isAscii);
+  if (ignoreCase && (family === "text" || family === "binary") && !collationSuffices && texts.length > 0) {
+    return inAnyCase(sql`convert(${id} using utf8mb4)`, texts);
   }
+  if (held.length === 0) return undefined;
   // Compared with text, a decimal would be rounded to a float. `asHeld` lets only digits through.
   if (family === "number") return sql`${id} in (${sql.raw(held.join(", "))})`;
   return sql`${family === "json" ? sql`cast(${id} as char)` : id} in (${sql.join(held)})`;

@@ -4,7 +4,7 @@ import { parseAddress } from "../../address.ts";
 import { connectEncrypted, encryptionOf } from "../../tls.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
-import { asHeld, asText, isInt64 } from "../values.ts";
+import { asHeld, asText, inAnyCase, isAscii, isInt64 } from "../values.ts";
 import { table, tableNames } from "./catalog.ts";
 import { connectPostgres, explainPostgres, offersNoTls } from "./connection.ts";
 
@@ -54,9 +54,12 @@ function among(column: Column, values: readonly NonNullable<Literal>[], ignoreCa
   if (held.length === 0) return undefined;
   if (column.family === "integer") return sql`${id} = any(${held}::int8[])`;
   if (column.family === "text" && ignoreCase) {
-    // In the C locale lower() knows only ASCII, so both cases of the other letters are sent.
-    const cases = held.map(String).flatMap((text) => [text, text.toLowerCase(), text.toUpperCase()]);
-    return sql`lower(${id}::text) in (select lower(name) from unnest(${cases}::text[]) as name)`;
+    const texts = held.map(String);
+    // This form can use an index on lower(). Both cases are sent, since a Turkish locale has its own idea of I.
+    const cases = texts.filter(isAscii).flatMap((text) => [text, text.toLowerCase(), text.toUpperCase()]);
+    const ascii = sql`lower(${id}::text) in (select lower(name) from unnest(${cases}::text[]) as name)`;
+    const others = texts.filter((text) => !isAscii(text));
+    return others.length > 0 ? sql`(${ascii} or ${inAnyCase(sql`${id}::text collate "C"`, others)})` : ascii;
   }
   // These have no equality, or reject text that is not one of their values.
   if (column.family === "json" || column.family === "other" || column.type === "enum") {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Sqlite from "better-sqlite3";
 import { SqliteQueryCompiler } from "kysely";
 import { codeOf, messageOf } from "../../../model/errors.ts";
+import { fold } from "../../../model/spelling.ts";
 import { type Failure, LOCKED, type Timeouts } from "../../patience.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
@@ -11,11 +12,6 @@ import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts"
 const LARGEST = BigInt(Number.MAX_SAFE_INTEGER);
 /** Milliseconds. */
 const READER_WAIT = 500;
-
-/** SQLite's own lower() knows only ASCII. */
-export function fold(text: string): string {
-  return text.normalize().toLowerCase();
-}
 
 /** Sets nothing that is stored in the file. Run as root, SQLite gives its side files the database's owner. */
 export async function connectSqlite(path: string, timeouts: Timeouts): Promise<Connection> {
@@ -26,6 +22,7 @@ export async function connectSqlite(path: string, timeouts: Timeouts): Promise<C
   const database = new Driver(path, { fileMustExist: true, timeout: 0 });
   database.defaultSafeIntegers();
   database.pragma("secure_delete = on");
+  // SQLite's own lower() knows only ASCII.
   database.function("sessctl_fold", { deterministic: true }, (cell) => (cell === null ? null : fold(String(cell))));
   const compiler = new SqliteQueryCompiler();
 

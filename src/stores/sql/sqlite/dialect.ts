@@ -1,12 +1,13 @@
 // What is particular to SQLite: its URL, its transactions, and how its loose types are compared.
 import { sql } from "kysely";
 import { Refusal } from "../../../model/errors.ts";
+import { fold } from "../../../model/spelling.ts";
 import { localPath } from "../../address.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";
 import { asInteger, asText, isInt64 } from "../values.ts";
 import { table, tableNames } from "./catalog.ts";
-import { connectSqlite, explainSqlite, fold } from "./connection.ts";
+import { connectSqlite, explainSqlite } from "./connection.ts";
 
 /** What SQLite turns into a number before comparing it with a numeric column. */
 const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
