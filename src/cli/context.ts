@@ -1,9 +1,12 @@
 import { hostname, userInfo } from "node:os";
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";
 import { type Config, configPath, journalOf, loadConfig } from "../config/config.ts";
+import { rememberProven } from "../config/evidence/session-stores.ts";
 import { type OpenJournal, openJournal } from "../journal/open.ts";
 import { debug, debugTo } from "../model/debug.ts";
 import type { Job } from "../model/job.ts";
+import type { Journal } from "../model/journal.ts";
+import type { Secret } from "../model/secret.ts";
 import { plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
@@ -14,6 +17,8 @@ export class Context {
   #config: Config | undefined;
   #apps: ConfiguredApp[] | undefined;
   readonly #journals: OpenJournal[] = [];
+  #writable: Journal | undefined;
+  #readable: Promise<Journal> | undefined;
 
   constructor(
     readonly flags: GlobalFlags,
@@ -31,7 +36,7 @@ export class Context {
 
   /** Those named with `--app`, or all. */
   async apps(names: readonly string[] = this.flags.app ?? []): Promise<ConfiguredApp[]> {
-    this.#apps ??= await configuredApps(this.config, names, this.now);
+    this.#apps ??= await configuredApps(this.config, names, this.now, () => this.#anyJournal());
     return this.#apps;
   }
 
@@ -41,6 +46,7 @@ export class Context {
   ): Promise<Job> {
     const journal = await openJournal({ ...journalOf(this.config), mode });
     this.#journals.push(journal);
+    if (mode === "write") this.#writable = journal;
     return {
       journal,
       by: { operator: operator(), host: hostname(), reason, ticket },
@@ -51,6 +57,22 @@ export class Context {
         this.terminal.progress(app, doing);
       },
     };
+  }
+
+  /** Files the session stores that have shown a session to this command. */
+  async rememberStores(): Promise<void> {
+    const proven = new Map<string, Secret[]>();
+    for (const { name, sessionStores } of this.#apps ?? []) {
+      const stores = await sessionStores?.newlyProven().catch(() => []);
+      if (stores?.length) proven.set(name, stores);
+    }
+    if (proven.size > 0) await rememberProven(this.#writable ?? (await this.job("write")).journal, proven);
+  }
+
+  #anyJournal(): Promise<Journal> {
+    const open = this.#writable ?? this.#journals[0];
+    this.#readable ??= open ? Promise.resolve(open) : this.job("read").then(({ journal }) => journal);
+    return this.#readable;
   }
 
   async close(): Promise<void> {

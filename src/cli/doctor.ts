@@ -7,7 +7,7 @@ import { action } from "./run.ts";
 export function register(program: Command): void {
   const command = program
     .command("doctor")
-    .description("check the config, connections, rights and mapping; changes nothing")
+    .description("check the config, connections, rights and mapping; changes no app")
     .action(
       action(async (context) => {
         const { now, signal, terminal } = context;

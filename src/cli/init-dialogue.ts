@@ -28,6 +28,13 @@ export class Dialogue implements Interview {
     return this.#text("No table holds sessions. Their folder or Redis URL, or nothing to decide later:");
   }
 
+  liveFile(files: readonly string[]): Promise<string> {
+    const choices = files.map((value) => ({ value, name: plain(value) }));
+    return this.#terminal.ask(({ select }, context) =>
+      select({ message: "These settings disagree. Which does the running app use?", choices }, context),
+    );
+  }
+
   name(usual: string, problemWith: (name: string) => string | undefined): Promise<string> {
     const validate = (name: string): string | true => problemWith(name) ?? true;
     return this.#terminal.ask(({ input }, context) =>

@@ -4,8 +4,10 @@ import { type Discovery, discover, optionValue, type Request } from "../commands
 import { entryOf } from "../commands/init/entry.ts";
 import { addEntry, appsIn } from "../commands/init/write.ts";
 import { configPath } from "../config/config.ts";
-import { Refusal } from "../model/errors.ts";
+import { isFile } from "../kit/settings/files.ts";
+import { messageOf, Refusal } from "../model/errors.ts";
 import { type InitResult, initText } from "../output/init.ts";
+import type { Context } from "./context.ts";
 import { repeated, withHelp } from "./flags.ts";
 import { Dialogue } from "./init-dialogue.ts";
 import { action } from "./run.ts";
@@ -32,7 +34,8 @@ export function register(program: Command): void {
     .option("--option <key=value>", "set a profile's option; may be repeated", repeated)
     .option("-y, --yes", "ask nothing; doubtful guesses are written commented out")
     .action(
-      action<InitFlags, [string | undefined]>(async ({ terminal }, flags, folder) => {
+      action<InitFlags, [string | undefined]>(async (context, flags, folder) => {
+        const { terminal } = context;
         const path = configPath(flags.config);
         const home = dirname(resolve(path));
         const taken = appsIn(path);
@@ -64,7 +67,11 @@ export function register(program: Command): void {
           entry: entry.lines.join("\n"),
           secretFiles: [...entry.secrets.keys()].map((file) => resolve(home, file)),
           unsure: guesses.flatMap(({ subject, doubt }) => (doubt ? [{ name: subject, reason: doubt }] : [])),
-          notes: [...(found.draft?.notes ?? []), ...aboutUndeclared(name, found)],
+          notes: [
+            ...(found.draft?.notes ?? []),
+            ...aboutUndeclared(name, found),
+            ...(await aboutSessions(context, name)),
+          ],
         };
         return { result, status: 0, text: () => initText(result, flags.config) };
       }),
@@ -78,6 +85,19 @@ export function register(program: Command): void {
     ],
     { 0: "the app was added", 3: "a store could not be reached or read; nothing was written" },
   );
+}
+
+/** Reads the new entry's session stores, so that the journal remembers those that show a session. */
+async function aboutSessions(context: Context, name: string): Promise<string[]> {
+  try {
+    const [app] = await context.apps([name]);
+    await app?.open();
+    return ((await app?.sessionStores?.exposures()) ?? []).map(
+      ({ summary }) => `${summary} Sign in, then run sessctl doctor.`,
+    );
+  } catch (error) {
+    return [`The sessions could not be read: ${messageOf(error)}.`];
+  }
 }
 
 function aboutUndeclared(app: string, { profile, undeclared = [] }: Discovery): string[] {
@@ -103,9 +123,9 @@ function requestOf({ database, sessions, profile, option = [] }: InitFlags, star
   };
 }
 
-function usualName({ place }: Request, { database, profile, settingsFile }: Discovery): string {
+function usualName({ place }: Request, { database, profile }: Discovery): string {
   const fromDatabase = /^(?:sqlite:.*|[\w+]+:\/\/[^/]*)\/([\w-]+)[^/]*?(?:\?.*)?$/.exec(database)?.[1];
-  const name = place === undefined || place === settingsFile ? fromDatabase : basename(place);
+  const name = place === undefined || isFile(place) ? fromDatabase : basename(place);
   const usable = name
     ?.toLowerCase()
     .replace(/[^\w.-]+/g, "-")

@@ -53,6 +53,12 @@ export function action<Flags, Args extends readonly unknown[] = []>(
       terminal.show(`sessctl: ${plainLines(messageOf(error))}`);
       if (flags.json) output = failureJson(command, messageOf(error), status);
     }
+    // Failing to remember a store only means that it has to show a session again.
+    if (!("dryRun" in flags && flags.dryRun))
+      await waitAtMost(
+        5 * SECOND,
+        context.rememberStores().catch(() => undefined),
+      );
     terminal.clearProgress();
     await new Promise((resolve) => process.stdout.write(output, resolve));
     await new Promise((resolve) => process.stderr.write("", resolve));

@@ -45,7 +45,8 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
   const fix = flags.fix === true && !flags.dryRun;
   const asks = fix && terminal.mustAsk(flags);
   const reading = await context.job("read", flags);
-  if (!reading.journal.exists) {
+  // `init` and `doctor` create a journal too, and one without any run proves as little as none.
+  if (!(await hasLog(reading))) {
     throw new StoreError(
       `there is no ledger at ${reading.journal.name}, so nothing can be verified. To look at an account, use sessctl inspect`,
     );
@@ -90,4 +91,10 @@ async function forTheRecord(context: Context, flags: VerifyFlags): Promise<Job |
     context.terminal.tell("sessctl: the journal cannot be written, so this check is not logged");
     return undefined;
   }
+}
+
+async function hasLog({ journal }: Job): Promise<boolean> {
+  for await (const _ of journal.readLog()) return true;
+  // Retention may have dropped the whole log, and leaves the ledger.
+  return (await journal.entries.list()).length + (await journal.revocations.list()).length > 0;
 }

@@ -4,6 +4,7 @@ import type { Profile } from "../kit/profile.ts";
 import type { App, AppHandle, Revocable } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
+import type { Journal } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
 import { auditTrail, declaredExposure, declaredReviewer, inMemoryExposures } from "../sources/declared.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
@@ -13,12 +14,15 @@ import { Site } from "../sources/site.ts";
 import { unmappedColumnReviewer, unmappedExposures } from "../sources/unmapped.ts";
 import { httpClock } from "../stores/http.ts";
 import type { Config } from "./config.ts";
+import type { Reread } from "./evidence/reread.ts";
+import { SessionStores } from "./evidence/session-stores.ts";
 import { type AppConfig, appSchema, profileSchema } from "./schema.ts";
 
 export interface ConfiguredApp extends AppHandle {
   readonly config: AppConfig;
   /** Its stores are all listed once the app has been opened. */
   readonly site: Site;
+  readonly sessionStores?: SessionStores;
 }
 
 /**
@@ -29,10 +33,11 @@ export async function configuredApps(
   config: Config,
   wanted: readonly string[],
   now: () => number,
+  journal?: () => Promise<Journal>,
 ): Promise<ConfiguredApp[]> {
   refuseUnknownApps(config, wanted);
   const names = wanted.length > 0 ? unique(wanted) : Object.keys(config.apps);
-  const entries = await Promise.allSettled(names.map((name) => configure(config, name, now)));
+  const entries = await Promise.allSettled(names.map((name) => configure(config, name, now, journal)));
   const failures = entries.filter((entry) => entry.status === "rejected");
   if (failures.length === names.length) throw failures[0]?.reason;
   return entries.map((entry, index) => {
@@ -58,7 +63,12 @@ export function refuseUnknownApps({ apps, file }: Config, wanted: readonly strin
   if (stranger !== undefined) throw new Refusal(`${file.name} has no app "${stranger}"; it has ${all.join(", ")}`);
 }
 
-async function configure({ file, protect = [] }: Config, name: string, now: () => number): Promise<ConfiguredApp> {
+async function configure(
+  { file, protect = [] }: Config,
+  name: string,
+  now: () => number,
+  journal?: () => Promise<Journal>,
+): Promise<ConfiguredApp> {
   const path = ["apps", name];
   const load = profiles[file.read(path, profileSchema, "all").profile];
   if (!load) throw new Refusal(`apps.${name} has no profile`);
@@ -71,14 +81,16 @@ async function configure({ file, protect = [] }: Config, name: string, now: () =
   } catch (error) {
     throw error instanceof Refusal ? file.refusal([{ path: [...path, "database"], message: error.message }]) : error;
   }
+  const sessionStores = new SessionStores(site, config, journal);
   let opened: Promise<App> | undefined;
   return {
     name,
     config,
     site,
+    sessionStores,
     protect: [...protect, ...(config.protect ?? []), ...(profile.protect ?? [])],
     open() {
-      opened ??= assemble(site, profile, config);
+      opened ??= assemble(site, profile, config).then((app) => withEvidence(app, profile, config, sessionStores));
       return opened;
     },
   };
@@ -129,6 +141,27 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],
     clock: config.url === undefined ? undefined : httpClock(config.url),
     record: config.auditTrail && auditTrail(site, config.auditTrail),
+  };
+}
+
+/** Adds the checks that these are the app's stores. None of them runs before the account is locked. */
+function withEvidence(app: App, profile: Profile, config: AppConfig, stores: SessionStores): App {
+  const doubtful = app.sources.filter(({ name }) => !profile.sessionsWithAccount || name in (config.sources ?? {}));
+  stores.watch(app.accounts, doubtful);
+  let read: Promise<Reread> | undefined;
+  const settings = (): Promise<Reread> => {
+    read ??= import("./evidence/reread.ts").then(({ reread }) => reread(stores.site, config));
+    return read;
+  };
+  const backends = async (): Promise<readonly Exposure[]> => (await settings()).exposures;
+  return {
+    ...app,
+    settingsDiffer: async () => (await settings()).differences,
+    reviewers: [...app.reviewers, backends, () => stores.exposures(app.blockedWhenDisabled)],
+    survivors: async (kind, revokedAt) => [
+      ...(await app.survivors(kind, revokedAt)),
+      ...(await (kind === "session" ? stores.exposures() : backends())),
+    ],
   };
 }
 

@@ -53,6 +53,11 @@ const anyApp = z
   .partial()
   .extend({
     profile: nameSchema,
+    settings: nameSchema.optional().describe("The app's own settings file, which every run compares with this entry"),
+    overrides: z
+      .record(nameSchema, z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
+      .optional()
+      .describe("What the settings say of database, sessions or an option, where this entry is right to differ"),
     options: z.unknown(),
     sources: z.record(label, sourceSchema).optional(),
     exposures: z.record(label, exposureSchema).optional().describe("Ways in that no store edit ends"),

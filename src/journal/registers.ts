@@ -17,6 +17,7 @@ export function registersOf(database: Reader): AllRegisters {
     pending: register(database, "pending"),
     revocations: register(database, "revocations"),
     owedStarts: register(database, "owedStarts"),
+    provenStores: register(database, "provenStores"),
     acceptances: register(database, "acceptances"),
     links: register(database, "links"),
     asked: register(database, "asked"),

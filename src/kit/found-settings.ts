@@ -1,3 +1,5 @@
+// What a settings reader finds in an app's own files, and the helpers that every reader uses to put it together.
+import { Refusal } from "../model/errors.ts";
 import type { Json } from "../model/holding.ts";
 
 /** What an app's own settings files say, read without running them. The addresses hold their passwords. */
@@ -10,6 +12,26 @@ export interface FoundSettings {
   /** Options that must stay out of the config file. */
   readonly secrets: Readonly<Record<string, string>>;
   readonly computed: readonly Computed[];
+  /** A Redis that the app uses for something, which may be its sessions. */
+  readonly redis?: string;
+  /** Everything that the settings let sign somebody in, whether the profile knows it or not. */
+  readonly backends?: readonly Backend[];
+  /** A file that the app would load in production in place of `file`, and that says something else. */
+  readonly rival?: string;
+}
+
+/** An authentication backend, guard, middleware or API class. */
+export interface Backend {
+  /** Where it is listed, such as AUTHENTICATION_BACKENDS. */
+  readonly setting: string;
+  readonly name: string;
+}
+
+/** Several files could be the live settings, and they disagree. */
+export class Ambiguous extends Refusal {
+  constructor(readonly files: readonly string[]) {
+    super(`these settings disagree; give init the file that the running app uses:\n  ${files.join("\n  ")}`);
+  }
 }
 
 /** A value that the files do not settle. */
@@ -32,6 +54,7 @@ export function collect(
     sessions: Lazy<string>;
     options: Record<string, Lazy<Json>>;
     secrets?: Record<string, Lazy<string>>;
+    backends?: readonly Backend[];
   },
 ): FoundSettings {
   const computed: Computed[] = [];
@@ -54,5 +77,34 @@ export function collect(
     options: settle(wanted.options),
     secrets: settle(wanted.secrets ?? {}),
     computed,
+    ...(Boolean(wanted.backends?.length) && { backends: wanted.backends }),
   };
+}
+
+/** For options that the profile is safe without. They are not worth a question. */
+export function ifSettled<T>(read: Lazy<T>): Lazy<T> {
+  return () => {
+    try {
+      return read();
+    } catch (error) {
+      if (error instanceof Unsettled) return undefined;
+      throw error;
+    }
+  };
+}
+
+/** Reads the `named` file, or else the candidates, which must agree. The first candidate is production's. */
+export function readLive(
+  candidates: readonly string[],
+  named: string | undefined,
+  read: (file: string) => FoundSettings,
+): FoundSettings | undefined {
+  const [preferred] = candidates;
+  const file = named ?? preferred;
+  if (file === undefined) return undefined;
+  const found = read(file);
+  const content = (settings: FoundSettings): string => JSON.stringify({ ...settings, file: undefined });
+  const disagrees = (other: string): boolean => other !== file && content(read(other)) !== content(found);
+  if (named === undefined && candidates.some(disagrees)) throw new Ambiguous(candidates);
+  return preferred !== undefined && disagrees(preferred) ? { ...found, rival: preferred } : found;
 }

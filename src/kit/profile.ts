@@ -25,6 +25,8 @@ export interface Profile<Options = unknown> {
   readonly options: z.ZodType<Options>;
   /** Accounts that are refused without `--force` in every app of this kind. */
   readonly protect?: readonly string[];
+  /** Its sessions are kept with the account itself, so there is no store that could be the wrong one. */
+  readonly sessionsWithAccount?: boolean;
   /** Connects, and finds out which optional tables exist. Options that contradict each other are a Refusal. */
   open(site: Site, settings: Settings<Options>): Promise<Parts>;
 }

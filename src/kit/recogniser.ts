@@ -1,20 +1,38 @@
+// How a profile's app is known from its folder and its schema, and what of its settings the profile relies on.
 import type { Json } from "../model/holding.ts";
 import type { Database } from "../stores/sql/database.ts";
-import type { FoundSettings } from "./found-settings.ts";
+import type { Backend, FoundSettings } from "./found-settings.ts";
 
 export type Options = Readonly<Record<string, Json>>;
+
+export interface Hints {
+  readonly sessions?: string;
+  readonly known: Options;
+  /** The app's settings were read, so an option that is not `known` has its default. */
+  readonly hasSettings?: boolean;
+}
 
 /** How `init` knows a profile's app. */
 export interface Recogniser {
   /** Undefined unless the folder or file is this app's. */
   readSettings?(place: string): FoundSettings | undefined;
+  /** What both the app and the profile assume for `sessions` or an option that is not set. Empty means none. */
+  readonly defaults?: Options;
+  /** The options that the profile is safe without. Any other that the settings have and the config lacks is a difference. */
+  readonly optional?: readonly string[];
+  /** The options whose changes are judged in another way. */
+  readonly uncompared?: readonly string[];
+  /** The backends that the config's own options list. */
+  backendsIn?(options: Options): Backend[];
+  /** Whether the profile closes or reports what this backend lets in. Any other backend is an exposure. */
+  knowsBackend?(name: string, options: Options): boolean;
   /**
    * Undefined unless the database is this app's; else the options that it and the place of the sessions show.
    * `known` has those from the settings and the command line, which win.
    */
-  readSchema(database: Database, hints: { sessions?: string; known: Options }): Promise<Options | undefined>;
+  readSchema(database: Database, hints: Hints): Promise<Options | undefined>;
   /** The options that decide the verdict, show in no store, and are not `known`. */
-  undeclared?(database: Database, hints: { sessions?: string; known: Options }): Promise<string[]>;
+  undeclared?(database: Database, hints: Hints): Promise<string[]>;
 }
 
 /** Whether there is such a table with all of these columns, whatever their letter case and underscores. */

@@ -119,6 +119,8 @@ export interface App {
   readonly blockedWhenDisabled?: readonly string[];
   /** The session sources whose entries a request in flight cannot write back. Any other is taken to allow that. */
   readonly neverWrittenBack?: readonly string[];
+  /** Where the app's own settings now contradict its entry in the config, as sentences. Each makes the verdict `unknown`. */
+  settingsDiffer?(): Promise<readonly string[]>;
   /** How a restored person gets a password again, as a sentence. */
   readonly newPassword: string;
   /** Runs in the transaction that took or returned a grant. */

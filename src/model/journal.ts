@@ -202,6 +202,8 @@ export interface Registers {
   /** The names of sources whose app was stopped and may not have been started again. */
   owedStarts: string;
   acceptances: Acceptance;
+  /** Fingerprints of the session stores that have shown a session of a known account. */
+  provenStores: string;
   links: Link;
   /** Kept only for apps that cannot be searched both by login name and by address. */
   asked: Asked;

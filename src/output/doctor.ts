@@ -11,7 +11,7 @@ export function doctorText(result: DoctorResult, open: readonly Finding[]): stri
   );
 }
 
-function appText({ app, profile, stores, sources, findings }: AppHealth): string[] {
+function appText({ app, profile, stores, sources, findings, notes }: AppHealth): string[] {
   const rows = sources.map(({ source, kind, counts, writable }): Cell[] => [
     source,
     kind,
@@ -27,6 +27,7 @@ function appText({ app, profile, stores, sources, findings }: AppHealth): string
       ? [table(["Source", "Kind", "Entries", "Attributed", "Anonymous", "Unreadable", "Writable"], rows)]
       : []),
     ...findings.map(findingText),
+    ...notes.map((note) => `Note: ${plain(note)}`),
   ];
 }
 

@@ -15,7 +15,7 @@ const SCHEMA = `
 const login = (guard) => `login_${guard}_${"5".repeat(40)}`;
 
 /** Each session is a file, named after its letter. */
-function site({ sessions = {}, options = {}, sql = "" }) {
+function site({ sessions = { z: { [login("web")]: 21 } }, options = {}, sql = "" }) {
   const shop = { profile: "laravel", database: sqliteFile(SCHEMA + sql), sessions: "store", options };
   const files = Object.entries(sessions).map(([letter, body]) => [`store/${letter.repeat(40)}`, JSON.stringify(body)]);
   const cwd = project({

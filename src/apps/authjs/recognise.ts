@@ -1,8 +1,13 @@
 import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
 import type { Recogniser } from "../../kit/recogniser.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
+import { knowsBackend, readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
+  readSettings,
+  optional: ["strategy", "emailSignIn", "emailLinking"],
+  knowsBackend,
+
   readSchema: (database, { known }) => recogniseNaming(database, "account", SHAPES.account, known),
 
   async undeclared(database, { known }) {

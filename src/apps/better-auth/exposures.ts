@@ -6,7 +6,6 @@ import { DAY, parseDuration } from "../../model/time.ts";
 import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";
 import type { Setup } from "./schema.ts";
-import { prefixesInUse, type Storage } from "./storage.ts";
 
 const JWT_PLUGIN = {
   code: "jwt",
@@ -109,7 +108,7 @@ async function unseenStorage(setup: Setup): Promise<Remark[]> {
   const exposure = (code: string, summary: string, remedy: string): Exposure[] => [
     { code, summary, remedy, appWide: true },
   ];
-  if (redis) return unreadKeys(setup, redis);
+  if (redis) return [];
   const missing = (["session", "verification"] as const).find((name) => !models[name]);
   if (missing) {
     return exposure(
@@ -124,25 +123,6 @@ async function unseenStorage(setup: Setup): Promise<Remark[]> {
     "The database does not show whether the app has a secondaryStorage. A session there outlives its row.",
     `${giveUrl}, or set ${keyOf(setup, "secondaryStorage")}: false.`,
   );
-}
-
-/** A wrong prefix or database number would otherwise read as "no sessions". */
-async function unreadKeys(setup: Setup, { url, prefix }: Storage): Promise<Remark[]> {
-  const keyspace = setup.site.keyspace(url);
-  const prefixes = await prefixesInUse(keyspace, prefix);
-  if (prefixes.includes(prefix)) return [];
-  if (prefixes.length === 0) {
-    const note = `${keyspace.name} holds nobody's session. If people are signed in, apps.${setup.site.name}.sessions is wrong.`;
-    return [{ note }];
-  }
-  return [
-    {
-      code: "key-prefix",
-      appWide: true,
-      summary: `Better Auth's keys in Redis begin with ${prefixes.map((each) => `"${each}"`).join(" or ")}, so sessctl has not read them.`,
-      remedy: `Set ${keyOf(setup, "keyPrefix")} and run this again. If those keys are another app's, accept this.`,
-    },
-  ];
 }
 
 /** What holds, or fails to hold, the person out from now on. */

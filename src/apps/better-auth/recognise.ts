@@ -2,9 +2,14 @@ import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
 import type { Recogniser } from "../../kit/recogniser.ts";
 import { isRedisUrl, openKeyspace } from "../../stores/redis/open.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
+import { knowsBackend, readSettings } from "./settings.ts";
 import { prefixesInUse } from "./storage.ts";
 
 export const recogniser: Recogniser = {
+  readSettings,
+  optional: ["cookieCache", "sessionLifetime", "secondaryStorage", "jwtLifetime"],
+  knowsBackend,
+
   async readSchema(database, { sessions, known }) {
     const naming = await recogniseNaming(database, "account", [...SHAPES.account, "password"], known);
     if (!naming || sessions === undefined || !isRedisUrl(sessions) || known.keyPrefix !== undefined) return naming;

@@ -50,15 +50,14 @@ export async function shortenList(keyspace: Keyspace, key: string, keep: (item: 
   return kept.length;
 }
 
-/** The prefixes under which there are keys of Better Auth's. The search stops at `expected`. */
-export async function prefixesInUse(keyspace: Keyspace, expected?: string): Promise<string[]> {
+/** The prefixes under which there are keys of Better Auth's. */
+export async function prefixesInUse(keyspace: Keyspace): Promise<string[]> {
   const found = new Set<string>();
   for await (const keys of keyspace.scan("")) {
     for (const key of keys) {
       const at = key.search(/active-sessions-|revoked-sessions-before-|api-key:by-ref:/);
       if (at >= 0) found.add(key.slice(0, at));
     }
-    if (expected !== undefined && found.has(expected)) break;
   }
   return [...found].sort();
 }

@@ -1,24 +1,36 @@
-import { tmpdir } from "node:os";
+// Reads the settings module of a Django project.
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { collect, type FoundSettings, readLive, Unsettled } from "../../kit/found-settings.ts";
 import { readEnv } from "../../kit/settings/env.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { moduleFile, readPython } from "../../kit/settings/python.ts";
-import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
 import { Refusal } from "../../model/errors.ts";
+import { unique } from "../../model/lists.ts";
 import { readText } from "../../stores/text.ts";
+import { backendsOf } from "./backends.ts";
 import { pluginOptions } from "./plugin-settings.ts";
+import { cacheUrl, databaseUrl } from "./stores.ts";
+
+const NAMES_MODULE = /^[^#\n]*DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']/m;
 
 /** `place` is the folder with manage.py, or the settings module's file. */
 export function readSettings(place: string): FoundSettings | undefined {
-  const named = isFile(place) && place.endsWith(".py");
+  const named = isFile(place) && place.endsWith(".py") ? place : undefined;
   const root = named ? projectOf(place) : place;
   const manage = firstFile(root, "manage.py");
   if (!named && manage === undefined) return undefined;
   const environment = readEnvironment(root);
-  const file = named || manage === undefined ? place : settingsFile(manage, environment);
-  const settings = new Settings(readPython(file, { root, environment }));
+  const modules = manage === undefined ? [] : settingsFiles(root, environment);
+  const found = readLive(modules, named, (file) => readModule(file, root, environment));
+  if (!found) throw new Refusal(`${manage} names no settings module that exists; give its file to init`);
+  return found;
+}
+
+function readModule(file: string, root: string, environment: ReadonlyMap<string, string>): FoundSettings {
+  const texts: [setting: string, text: string][] = [];
+  const settings = new Settings(readPython(file, { root, environment, onText: (...each) => texts.push(each) }));
 
   const engine = (): string => {
     const name = settings.text("SESSION_ENGINE") ?? "db";
@@ -31,8 +43,8 @@ export function readSettings(place: string): FoundSettings | undefined {
 
   return collect(file, {
     database: () => databaseUrl(settings.at("DATABASES", "default"), root),
-    sessions: () =>
-      engine() === "file" ? resolve(root, settings.text("SESSION_FILE_PATH") ?? tmpdir()) : cacheUrl(cache()),
+    // The default folder is the app's own /tmp, which a service manager often makes private.
+    sessions: () => (engine() === "file" ? resolve(root, settings.required("SESSION_FILE_PATH")) : cacheUrl(cache())),
     options: {
       sessionEngine: engine,
       // With USE_TZ, which is on unless turned off, times are stored in UTC whatever TIME_ZONE says.
@@ -49,6 +61,7 @@ export function readSettings(place: string): FoundSettings | undefined {
       authBackends: () => settings.list("AUTHENTICATION_BACKENDS"),
       ...pluginOptions(settings),
     },
+    backends: backendsOf(settings, (wanted) => texts.flatMap(([setting, text]) => (setting === wanted ? text : []))),
   });
 }
 
@@ -63,51 +76,14 @@ function readEnvironment(root: string): Map<string, string> {
   return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
-function settingsFile(manage: string, environment: ReadonlyMap<string, string>): string {
-  const name =
-    environment.get("DJANGO_SETTINGS_MODULE") ??
-    /^[^#\n]*DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']/m.exec(readText(manage))?.[1];
-  const file = name === undefined ? undefined : moduleFile(dirname(manage), name);
-  if (file === undefined) throw new Refusal(`${manage} names no settings module that exists; give its file to init`);
-  return file;
-}
-
-function databaseUrl(database: Settings, root: string): string {
-  // dj-database-url and django-environ turn a URL into the usual dictionary.
-  const url = database.text();
-  const parsed = url === undefined ? undefined : parseUrl(url, "DATABASES.default");
-  const engine = parsed?.scheme ?? database.required("ENGINE");
-  const options = database.at("OPTIONS");
-  const server: Server = parsed ?? {
-    host: database.text("HOST"),
-    port: database.text("PORT"),
-    user: database.text("USER"),
-    password: database.text("PASSWORD"),
-    database: database.required("NAME"),
-  };
-  if (/sqlite|spatialite/.test(engine)) return `sqlite:${resolve(root, server.database ?? "")}`;
-  if (engine.includes("mysql")) return mysqlUrl({ ...server, host: options.text("unix_socket") ?? server.host });
-  if (!/postg|psql|pgsql/.test(engine)) throw new Unsettled("DATABASES.default is not SQLite, PostgreSQL or MySQL");
-  return postgresUrl(server, {
-    schema: /search_path=(\S+)/.exec(options.text("options") ?? "")?.[1],
-    sslmode: parsed?.query.get("sslmode") ?? options.text("sslmode"),
-  });
-}
-
-function cacheUrl(cache: Settings | undefined): string | undefined {
-  if (!cache?.text("BACKEND")?.toLowerCase().includes("redis")) return undefined;
-  // The app's own function names the keys, so a search by prefix would pass for "no sessions".
-  if (cache.value("KEY_FUNCTION") !== undefined) return undefined;
-  // The first server takes the writes; the others are its replicas.
-  const [location = ""] = cache.list("LOCATION")?.[0]?.split(/[;,]/) ?? [];
-  const server = parseUrl(location, "the LOCATION of the session cache");
-  const options = cache.at("OPTIONS");
-  return redisUrl(
-    {
-      ...server,
-      password: server.password ?? options.text("PASSWORD") ?? options.text("password"),
-      database: server.database ?? options.text("db"),
-    },
-    { tls: server.scheme === "rediss" },
+/** The modules that the project's entry points name. A web server starts from wsgi.py or asgi.py, so those come first. */
+function settingsFiles(root: string, environment: ReadonlyMap<string, string>): string[] {
+  const servers = ["", ...readdirSync(root)].flatMap((folder) =>
+    ["wsgi.py", "asgi.py"].map((name) => resolve(root, folder, name)),
   );
+  const chosen = environment.get("DJANGO_SETTINGS_MODULE");
+  // A folder that this user may not enter, such as one for uploads, holds no entry point that matters.
+  const entryPoints = [...servers, resolve(root, "manage.py")].filter((file) => existsSync(file));
+  const names = chosen ? [chosen] : entryPoints.flatMap((file) => NAMES_MODULE.exec(readText(file))?.[1] ?? []);
+  return unique(names.flatMap((name) => moduleFile(root, name) ?? []));
 }

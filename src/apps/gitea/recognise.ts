@@ -4,6 +4,8 @@ import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
   readSettings,
+  defaults: { sessions: "", sessionPrefix: "" },
+  optional: ["sessionLifetime"],
   async readSchema(database, { sessions }): Promise<Options | undefined> {
     if (!(await hasTable(database, "user", "lower_name", "prohibit_login", "rands"))) return undefined;
     return sessions === undefined ? {} : { sessionProvider: isRedisUrl(sessions) ? "redis" : "file" };

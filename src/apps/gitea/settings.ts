@@ -1,11 +1,15 @@
+// Reads Gitea's app.ini.
 import { basename, dirname, resolve } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
-import { hostAndPort, mysqlUrl, parseUrl, postgresUrl, redisUrl } from "../../kit/settings/urls.ts";
+import { engineOf, hostAndPort, parseUrl, redisTls, storeUrl } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
 import { readText } from "../../stores/text.ts";
 
 const LINE = /^[ \t]*(?:\[([^\n\]]*)\]|([\w.-]+)[ \t]*[=:][ \t]*(?:"""(.*?)"""|`([^`]*)`|([^\n#;]*)))/gms;
+
+/** Go's MySQL driver has words of its own for TLS. */
+const MYSQL_MODES = new Map(Object.entries({ true: "verify-full", false: "disable", "skip-verify": "no-verify" }));
 
 /** `place` is the work path, or app.ini itself. */
 export function readSettings(place: string): FoundSettings | undefined {
@@ -37,14 +41,23 @@ export function readSettings(place: string): FoundSettings | undefined {
       if (provider !== "redis") return undefined;
       const server = redis();
       if (/cluster|sentinel/.test(server.scheme)) throw new Unsettled("session.PROVIDER_CONFIG names several servers");
-      return redisUrl(server, { tls: server.scheme === "rediss" });
+      const verifies = ![...server.query].some(([key, value]) => /skip_?verify/i.test(key) && isOn(value));
+      return storeUrl("redis", { ...server, tls: redisTls(server.scheme, { verifies }) });
     },
     options: {
       sessionProvider: () => provider,
       sessionLifetime: () => `${ini.count("session", "SESSION_LIFE_TIME") ?? 86_400}s`,
       sessionPrefix: () => (provider === "redis" ? (redis().query.get("prefix") ?? undefined) : undefined),
     },
+    backends: ini
+      .keys("service")
+      .filter((name) => name.startsWith("ENABLE_REVERSE_PROXY_AUTHENTICATION") && isOn(ini.text("service", name)))
+      .map((name) => ({ setting: "[service]", name })),
   });
+}
+
+function isOn(text = ""): boolean {
+  return /^(?:1|t|true|y|yes|on)$/i.test(text);
 }
 
 /** As go-ini reads it: `#` and `;` start a comment anywhere outside backticks and triple quotes. */
@@ -64,17 +77,16 @@ function readIni(file: string): Settings {
 }
 
 function serverUrl(database: Settings): string {
-  const type = database.required("DB_TYPE");
-  const server = {
+  const mode = database.text("SSL_MODE");
+  return storeUrl(engineOf(database.required("DB_TYPE"), "database.DB_TYPE"), {
     host: "127.0.0.1",
     ...hostAndPort(database.text("HOST")),
     database: database.required("NAME"),
     user: database.text("USER"),
     password: database.text("PASSWD"),
-  };
-  if (type === "mysql") return mysqlUrl(server);
-  if (type !== "postgres") throw new Unsettled("database.DB_TYPE is none of sqlite3, mysql and postgres");
-  return postgresUrl(server, { schema: database.text("SCHEMA"), sslmode: database.text("SSL_MODE") });
+    schema: database.text("SCHEMA"),
+    tls: { mode: MYSQL_MODES.get(mode ?? "") ?? mode },
+  });
 }
 
 /** A URL, or the older `network=tcp,addr=HOST:PORT,db=0` with commas or spaces. */

@@ -1,25 +1,43 @@
-import { Unsettled } from "../../kit/found-settings.ts";
-import { firstFile } from "../../kit/settings/files.ts";
-import { isMap, type Settings } from "../../kit/settings/values.ts";
-import { readText } from "../../stores/text.ts";
+// Reads guards and password brokers from Laravel's config/auth.php.
+import { type Backend, ifSettled } from "../../kit/found-settings.ts";
+import type { Settings } from "../../kit/settings/values.ts";
+import { tableOf, userTable } from "./models.ts";
 
-/** The session guards that sign in rows of `users`. Unsettled if the table of any guard is in doubt. */
+/** The session guards that sign in the accounts. Unsettled if the table of any guard is in doubt. */
 export function userGuards(auth: Settings, folder: string): string[] | undefined {
-  const guards = keysOf(auth.at("guards")).filter((name) => {
+  const guards = auth.keys("guards").filter((name) => {
     const guard = auth.at("guards", name);
-    return guard.text("driver") === "session" && readsUsers(auth.at("providers", guard.required("provider")), folder);
+    return (
+      guard.text("driver") === "session" &&
+      readsAccounts(auth, auth.at("providers", guard.required("provider")), folder)
+    );
   });
   return guards.length > 0 ? guards : undefined;
 }
 
+/** The drivers of every guard that may sign in the accounts, and of its provider. */
+export function guardDrivers(auth: Settings, folder: string): Backend[] {
+  const guards = ifSettled(() => auth.keys("guards"))();
+  if (guards === undefined) return [{ setting: "auth.guards", name: "computed" }];
+  return guards.flatMap((name) => {
+    const guard = auth.at("guards", name);
+    const provider = auth.at("providers", ifSettled(() => guard.text("provider"))() ?? "");
+    if (ifSettled(() => readsAccounts(auth, provider, folder))() === false) return [];
+    return [guard, provider].flatMap((part) => {
+      const driver = ifSettled(() => part.text("driver") ?? "")() ?? "computed";
+      return driver === "" ? [] : { setting: `auth.guards.${name}`, name: driver };
+    });
+  });
+}
+
 /** The longest of any broker's, since they may share a table. */
 export function resetLifetime(auth: Settings): string | undefined {
-  const minutes = keysOf(auth.at("passwords")).map((name) => auth.count("passwords", name, "expire") ?? 60);
+  const minutes = auth.keys("passwords").map((name) => auth.count("passwords", name, "expire") ?? 60);
   return inMinutes(Math.max(0, ...minutes));
 }
 
 export function resetDriver(auth: Settings): "cache" | undefined {
-  const brokers = keysOf(auth.at("passwords"));
+  const brokers = auth.keys("passwords");
   return brokers.some((name) => auth.text("passwords", name, "driver") === "cache") ? "cache" : undefined;
 }
 
@@ -27,23 +45,6 @@ export function inMinutes(minutes: number | undefined): string | undefined {
   return minutes ? `${minutes}m` : undefined;
 }
 
-function readsUsers(provider: Settings, folder: string): boolean {
-  if (provider.text("driver") === "database") return provider.required("table") === "users";
-  // A class that the config imports with `use` comes without its namespace.
-  const path = provider
-    .required("model")
-    .replaceAll("\\", "/")
-    .replace(/^App\//, "");
-  const file = firstFile(folder, `app/${path}.php`, `app/Models/${path}.php`);
-  const code = file === undefined ? "" : readText(file);
-  const named = /^\s*(?:protected|public)\s+\$table\s*=\s*['"](\w+)['"]\s*;/m.exec(code)?.[1];
-  if (named !== undefined) return named === "users";
-  const isPlain = /\bextends\s+(?:Authenticatable|Model|\\Illuminate\\[\w\\]+)\s/.test(code);
-  if (!isPlain || /\$table\b|[gs]etTable|Table\(/.test(code)) throw new Unsettled("a model's table is not known");
-  return /(^|\/)User$/.test(path);
-}
-
-function keysOf(settings: Settings): string[] {
-  const value = settings.value();
-  return isMap(value) ? [...value.keys()] : [];
+function readsAccounts(auth: Settings, provider: Settings, folder: string): boolean {
+  return tableOf(provider, folder) === (userTable(auth, folder) ?? "users");
 }

@@ -1,9 +1,11 @@
+// Works out Laravel's config from its files, without running PHP.
 import { join } from "node:path";
 import { readEnv } from "../../kit/settings/env.ts";
-import { firstFile } from "../../kit/settings/files.ts";
+import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { type PhpOptions, readPhp } from "../../kit/settings/php.ts";
 import { COMPUTED, concat, isMap, Settings, textOf, type Value } from "../../kit/settings/values.ts";
 
+export const CACHED_CONFIG = "bootstrap/cache/config.php";
 const KEYWORDS = new Map<string, Value>(Object.entries({ true: true, false: false, null: null, empty: "" }));
 
 /** Only Laravel 11 and later ship defaults in the framework, and let an app leave its config files out. */
@@ -12,13 +14,11 @@ export function isModern(folder: string): boolean {
 }
 
 /** What `config()` would answer: the cached config if there is one, else the config files with `.env` filled in. */
-export function readConfig(folder: string): { file: string; config: Settings } | undefined {
-  const cached = firstFile(folder, "bootstrap/cache/config.php");
-  if (cached) return { file: cached, config: new Settings(readPhp(cached).returned ?? COMPUTED) };
-  if (!firstFile(folder, "artisan", "config/session.php", "bootstrap/app.php")) return undefined;
+export function readConfig(folder: string, envFile: string): Settings {
+  const cached = firstFile(folder, CACHED_CONFIG);
+  if (cached) return new Settings(readPhp(cached).returned ?? COMPUTED);
 
-  const envFile = firstFile(folder, ".env");
-  const variables = envFile === undefined ? undefined : readEnv(envFile, /#/);
+  const variables = isFile(envFile) ? readEnv(envFile, /#/) : undefined;
   const env = (name: Value = null, fallback: Value = null): Value => {
     // Without a .env, the variables come from the web server, and the defaults prove nothing.
     if (variables === undefined || typeof name !== "string") return COMPUTED;
@@ -37,6 +37,7 @@ export function readConfig(folder: string): { file: string; config: Settings } |
       concat([join(folder, base), path], "/");
   const functions: PhpOptions["functions"] = {
     env,
+    extension_loaded: () => true,
     base_path: under(""),
     database_path: under("database"),
     storage_path: under("storage"),
@@ -54,7 +55,7 @@ export function readConfig(folder: string): { file: string; config: Settings } |
   }
   // The usual expression for this list is beyond the reader.
   const app = merge(config.get("app"), new Map([["previous_keys", env("APP_PREVIOUS_KEYS")]]));
-  return { file: envFile ?? join(folder, "config"), config: new Settings(config.set("app", app ?? COMPUTED)) };
+  return new Settings(config.set("app", app ?? COMPUTED));
 }
 
 function merge(base: Value | undefined, own: Value | undefined): Value | undefined {
@@ -93,6 +94,8 @@ function standardConfig(env: (name: string, fallback?: Value) => Value, folder: 
     username: env("DB_USERNAME", "root"),
     password: env("DB_PASSWORD"),
     unix_socket: env("DB_SOCKET"),
+    sslmode: env("DB_SSLMODE"),
+    options: { MYSQL_ATTR_SSL_CA: env("MYSQL_ATTR_SSL_CA") },
   });
   return {
     app: { key: env("APP_KEY"), timezone: env("APP_TIMEZONE", "UTC") },

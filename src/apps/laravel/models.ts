@@ -1,9 +1,9 @@
 // Reads which table and which Eloquent classes hold a Laravel app's accounts, from its auth config and its models' source.
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { Unsettled } from "../../kit/found-settings.ts";
+import { ifSettled, Unsettled } from "../../kit/found-settings.ts";
 import { firstFile } from "../../kit/settings/files.ts";
-import { isMap, type Settings } from "../../kit/settings/values.ts";
+import type { Settings } from "../../kit/settings/values.ts";
 import { unique } from "../../model/lists.ts";
 import { readText } from "../../stores/text.ts";
 
@@ -19,7 +19,7 @@ export function userTable(auth: Settings, folder: string): string | undefined {
 /** The classes that tokens and roles name these accounts by. */
 export function userModels(auth: Settings, folder: string): string[] | undefined {
   const table = userTable(auth, folder) ?? "users";
-  const models = keysOf(auth.at("providers")).flatMap((name) => {
+  const models = auth.keys("providers").flatMap((name) => {
     const provider = auth.at("providers", name);
     const model = provider.text("model");
     const isOwn = model !== undefined && (ifSettled(() => tableOf(provider, folder))() ?? stockTable(model)) === table;
@@ -32,20 +32,8 @@ function stockTable(model: string): string | undefined {
   return model === "App\\Models\\User" ? "users" : undefined;
 }
 
-/** For options that the profile is safe without. They are not worth a question. */
-export function ifSettled<T>(read: () => T): () => T | undefined {
-  return () => {
-    try {
-      return read();
-    } catch (error) {
-      if (error instanceof Unsettled) return undefined;
-      throw error;
-    }
-  };
-}
-
 function sessionGuards(auth: Settings): string[] {
-  return keysOf(auth.at("guards")).filter((name) => auth.text("guards", name, "driver") === "session");
+  return auth.keys("guards").filter((name) => auth.text("guards", name, "driver") === "session");
 }
 
 function providerOf(auth: Settings, guard: string): Settings {
@@ -53,7 +41,7 @@ function providerOf(auth: Settings, guard: string): Settings {
 }
 
 /** A provider's table, without the connection's prefix. Undefined where Eloquent derives it from a name other than User. */
-function tableOf(provider: Settings, folder: string): string | undefined {
+export function tableOf(provider: Settings, folder: string): string | undefined {
   if (provider.text("driver") === "database") return provider.required("table");
   const model = provider.required("model");
   const file = fileOf(model, folder);
@@ -93,9 +81,4 @@ function fileOf(model: string, folder: string): string | undefined {
 
 function declaredTable(code: string): string | undefined {
   return /^\s*(?:protected|public)\s+\$table\s*=\s*['"](\w+)['"]\s*;/m.exec(code)?.[1];
-}
-
-function keysOf(settings: Settings): string[] {
-  const value = settings.value();
-  return isMap(value) ? [...value.keys()] : [];
 }

@@ -9,11 +9,23 @@ const ACCOUNT_COLUMNS = ["email", "password", "remember_token"];
 
 export const recogniser: Recogniser = {
   readSettings,
-  async readSchema(database, { sessions, known }): Promise<Options | undefined> {
+  defaults: {
+    sessions: "",
+    tablePrefix: "",
+    userTable: "users",
+    sessionTable: "sessions",
+    resetDriver: "database",
+    sanctumExpiration: "",
+  },
+  optional: ["sessionDriver", "sessionLifetime", "timeZone", "guards", "userModels", "resetLifetime"],
+  // The drivers of guards, and those of their providers.
+  knowsBackend: (driver) => ["session", "sanctum", "passport", "eloquent", "database"].includes(driver),
+
+  async readSchema(database, { sessions, known, hasSettings }): Promise<Options | undefined> {
     const userTable = String(known.userTable ?? "users");
     const prefixes = await prefixesIn(database, userTable);
     if (prefixes.length === 0) return undefined;
-    const given = known.tablePrefix;
+    const given = known.tablePrefix ?? (hasSettings ? "" : undefined);
     if (given === undefined && prefixes.length > 1) {
       const choices = prefixes.map((prefix) => `"${prefix}"`).join(" and ");
       throw new Refusal(

@@ -83,37 +83,7 @@ export async function sessionPart(schema: Schema, place: string | undefined): Pr
     );
   }
   const searched = driver === "database" || driver === "array" || sources.some(({ name }) => name !== "sessions");
-  let strays: Promise<Exposure[]> | undefined;
-  return {
-    sources,
-    async beyond() {
-      if (!searched) return [unsearched(site, driver)];
-      if (redis !== undefined && prefix !== undefined) strays ??= strayKeys(site, redis, prefix);
-      return (await strays) ?? [];
-    },
-  };
-}
-
-/** A wrong prefix finds nothing, as a quiet app does. What tells them apart is sessions under another prefix. */
-async function strayKeys(site: Site, url: string, prefix: string): Promise<Exposure[]> {
-  const keyspace = site.keyspace(url);
-  const id = new RegExp(`^${REDIS_ID}$`);
-  const stem = prefix.replace(/:$/, "");
-  const hasIdAfter = async (start: string, fits: (before: string) => boolean): Promise<boolean> => {
-    for await (const keys of keyspace.scan(start)) {
-      if (keys.some((key) => id.test(key.slice(-40)) && fits(key.slice(0, -40)))) return true;
-    }
-    return false;
-  };
-  if (await hasIdAfter(prefix, (before) => before === prefix)) return [];
-  const exposure = {
-    code: "session-prefix",
-    appWide: true,
-    summary: `${keyspace.name} has no session under "${prefix}", but has keys like Laravel's sessions under another prefix.`,
-    remedy: `Correct apps.${site.name}.options.sessionPrefix. If those keys are another app's, accept this.`,
-  };
-  const isNear = (before: string): boolean => /cache[-_]?:?$/.test(before) || before.replace(/:$/, "") === stem;
-  return (await hasIdAfter("", isNear)) ? [exposure] : [];
+  return { sources, beyond: async () => (searched ? [] : [unsearched(site, driver)]) };
 }
 
 export function driverOf(place: string): "redis" | "database" | "file" {

@@ -1,17 +1,25 @@
-import { basename, dirname, resolve } from "node:path";
-import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
-import { mysqlUrl, parseUrl, postgresUrl, redisUrl, type Server } from "../../kit/settings/urls.ts";
+// Reads a Laravel app's `.env` and config files.
+import { basename, join, resolve } from "node:path";
+import { collect, type FoundSettings, ifSettled, readLive } from "../../kit/found-settings.ts";
+import { firstFile, folderOf, isFile } from "../../kit/settings/files.ts";
 import type { Settings } from "../../kit/settings/values.ts";
-import { inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
-import { isModern, readConfig } from "./config.ts";
-import { ifSettled, userModels, userTable } from "./models.ts";
+import { guardDrivers, inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
+import { CACHED_CONFIG, isModern, readConfig } from "./config.ts";
+import { userModels, userTable } from "./models.ts";
+import { databaseUrl, redisUrl } from "./stores.ts";
 
-/** `place` is the folder with artisan, or its `.env`. */
+/** `place` is the folder with artisan, or a `.env` file in it. */
 export function readSettings(place: string): FoundSettings | undefined {
-  const folder = basename(place) === ".env" ? dirname(place) : place;
-  const found = readConfig(folder);
-  if (found === undefined) return undefined;
-  const { config, file } = found;
+  const named = basename(place).startsWith(".env") ? place : undefined;
+  const folder = named ? folderOf(place) : place;
+  if (!firstFile(folder, CACHED_CONFIG, "artisan", "config/session.php", "bootstrap/app.php")) return undefined;
+  // Laravel loads the first in place of the second where the web server sets APP_ENV.
+  const files = [".env.production", ".env"].map((name) => join(folder, name)).filter(isFile);
+  return readLive(files, named, (file) => readWith(file, folder)) ?? readWith(folder, folder);
+}
+
+function readWith(file: string, folder: string): FoundSettings {
+  const config = readConfig(folder, file);
   const session = config.at("session");
   const driver = (): string => session.required("driver");
   const redis = (): Settings => config.at("database", "redis", session.text("connection") ?? "default");
@@ -27,7 +35,7 @@ export function readSettings(place: string): FoundSettings | undefined {
     database: () => databaseUrl(config, config.required("database", "default"), folder),
     sessions: () => {
       if (driver() === "file") return resolve(folder, session.text("files") ?? "storage/framework/sessions");
-      if (driver() === "redis") return cacheUrl(redis());
+      if (driver() === "redis") return redisUrl(redis());
       const connection = otherConnection();
       return connection && databaseUrl(config, connection, folder);
     },
@@ -45,7 +53,7 @@ export function readSettings(place: string): FoundSettings | undefined {
         const connection =
           redis().text("options", "prefix") ?? config.text("database", "redis", "options", "prefix") ?? "";
         const store = config.at("cache", "stores", session.text("store") ?? "redis");
-        const cache = store.text("prefix") ?? config.text("cache", "prefix") ?? "";
+        const cache = session.text("prefix") ?? store.text("prefix") ?? config.text("cache", "prefix") ?? "";
         return `${connection}${cache}${cache === "" || isModern(folder) ? "" : ":"}`;
       },
       timeZone: () => config.text("app", "timezone") ?? "UTC",
@@ -62,43 +70,6 @@ export function readSettings(place: string): FoundSettings | undefined {
       sanctumExpiration: ifSettled(() => inMinutes(config.count("sanctum", "expiration"))),
     },
     secrets: { appKey: ifEncrypted("key"), previousKeys: ifEncrypted("previous_keys") },
+    backends: guardDrivers(config.at("auth"), folder),
   });
-}
-
-/** The parts of a connection's `url` win over its other keys. */
-function serverOf(connection: Settings): Server & { scheme?: string } {
-  const url = connection.text("url");
-  const parsed = url === undefined ? undefined : parseUrl(url, "the connection's url");
-  return {
-    scheme: parsed?.scheme,
-    host: parsed?.host ?? connection.list("write", "host")?.[0] ?? connection.list("host")?.[0],
-    port: parsed?.port ?? connection.text("port"),
-    user: parsed?.user ?? connection.text("username"),
-    password: parsed?.password ?? connection.text("password"),
-    database: parsed?.database ?? connection.text("database"),
-  };
-}
-
-function databaseUrl(config: Settings, name: string, folder: string): string {
-  const connection = config.at("database", "connections", name);
-  const server = serverOf(connection);
-  const driver = server.scheme ?? connection.required("driver");
-  if (driver.startsWith("sqlite")) return `sqlite:${resolve(folder, server.database ?? "database/database.sqlite")}`;
-  if (/^(?:mysql|mariadb)/.test(driver)) {
-    return mysqlUrl({ ...server, host: connection.text("unix_socket") ?? server.host });
-  }
-  if (!/^(?:pgsql|postgres)/.test(driver)) throw new Unsettled("the connection is not SQLite, PostgreSQL or MySQL");
-  return postgresUrl(server, {
-    schema: connection.list("search_path")?.[0] ?? connection.list("schema")?.[0],
-    sslmode: connection.text("sslmode"),
-  });
-}
-
-function cacheUrl(connection: Settings): string {
-  const server = serverOf(connection);
-  const scheme = server.scheme ?? connection.text("scheme");
-  const host = scheme === "unix" ? (connection.text("path") ?? server.host) : server.host;
-  if (host === undefined) throw new Unsettled("the Redis connection of the sessions names no single server");
-  const tls = scheme === "tls" || scheme === "rediss" || host.startsWith("tls://");
-  return redisUrl({ ...server, host: host.replace(/^\w+:\/\//, "") }, { tls });
 }

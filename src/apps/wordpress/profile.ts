@@ -17,6 +17,7 @@ import { wooCommerce } from "./woocommerce.ts";
 export const profile: Profile<Options> = {
   keys: { database: "required", sessions: "optional" },
   options: optionsSchema,
+  sessionsWithAccount: true,
 
   async open(site, { options, sessions }) {
     const install = await findInstall(site, options);

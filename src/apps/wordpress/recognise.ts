@@ -4,6 +4,8 @@ import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
   readSettings,
+  defaults: { sessions: "", prefix: "wp_", userTable: "", userMetaTable: "", superAdmins: "", cachePrefix: "" },
+  optional: ["multisite", "objectCache"],
   async readSchema(database, { sessions, known }) {
     const prefixes: string[] = [];
     for (const name of (await database.tableNames()).filter((each) => each.endsWith("users"))) {

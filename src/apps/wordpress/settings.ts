@@ -1,18 +1,32 @@
+// Reads wp-config.php, and sees which object cache the site has.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { readPhp } from "../../kit/settings/php.ts";
 import { phpTruth } from "../../kit/settings/php-expression.ts";
-import { hostAndPort, mysqlUrl, redisUrl } from "../../kit/settings/urls.ts";
+import { hostAndPort, redisTls, storeUrl, type Tls } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
+import { unique } from "../../model/lists.ts";
 import { readText } from "../../stores/text.ts";
+
+const CLIENT_FLAGS = {
+  MYSQLI_CLIENT_COMPRESS: 32,
+  MYSQLI_CLIENT_SSL_DONT_VERIFY_SERVER_CERT: 64,
+  MYSQLI_CLIENT_SSL: 2048,
+  MYSQLI_CLIENT_SSL_VERIFY_SERVER_CERT: 2 ** 30,
+};
+/** Plugins that sign people in by a token or a provider take their keys from constants such as JWT_AUTH_SECRET_KEY. */
+const SIGN_IN_CONSTANT = /^(?:[A-Z]+_)*?(?:JWT|SAML|OIDC|LDAP|SSO)(?=_)/;
 
 /** `place` is the site's folder, or a file such as Debian's /etc/wordpress/config-HOST.php. */
 export function readSettings(place: string): FoundSettings | undefined {
   const file = findConfig(place);
   if (file === undefined) return undefined;
-  const { names } = readPhp(file, { follows: (path) => !/\/wp-settings\.php$|\/vendor\//.test(path) });
+  const { names } = readPhp(file, {
+    constants: CLIENT_FLAGS,
+    follows: (path) => !/\/wp-settings\.php$|\/vendor\//.test(path),
+  });
   const config = new Settings(names);
 
   const objectCache = (): string | undefined => {
@@ -37,6 +51,10 @@ export function readSettings(place: string): FoundSettings | undefined {
       objectCache,
       cachePrefix: ifRedis(() => config.text("WP_REDIS_PREFIX") ?? config.text("WP_CACHE_KEY_SALT")),
     },
+    backends: unique([...names.keys()].flatMap((name) => SIGN_IN_CONSTANT.exec(name)?.[0] ?? [])).map((name) => ({
+      setting: basename(file),
+      name,
+    })),
   });
 }
 
@@ -58,7 +76,17 @@ function databaseUrl(config: Settings): string {
   const host = config.text("DB_HOST");
   const socket = host?.includes(":/") ? host.slice(host.indexOf(":/") + 1) : undefined;
   const server = hostAndPort(socket ?? host);
-  return mysqlUrl({ ...server, database, user: config.text("DB_USER"), password: config.text("DB_PASSWORD") });
+  const login = { user: config.text("DB_USER"), password: config.text("DB_PASSWORD") };
+  return storeUrl("mysql", { ...server, ...login, database, tls: tlsOf(config) });
+}
+
+/** The files are named by constants that database drop-ins read. */
+function tlsOf(config: Settings): Tls {
+  const has = (flag: number): boolean => ((config.count("MYSQL_CLIENT_FLAGS") ?? 0) & flag) !== 0;
+  const [ca, cert, key] = ["CA", "CERT", "KEY"].map((name) => config.text(`MYSQL_SSL_${name}`));
+  if (has(CLIENT_FLAGS.MYSQLI_CLIENT_SSL_DONT_VERIFY_SERVER_CERT)) return { mode: "no-verify", cert, key };
+  if (has(CLIENT_FLAGS.MYSQLI_CLIENT_SSL_VERIFY_SERVER_CERT)) return { mode: "verify-full", ca, cert, key };
+  return { mode: has(CLIENT_FLAGS.MYSQLI_CLIENT_SSL) ? "require" : undefined, ca, cert, key };
 }
 
 function cacheUrl(config: Settings): string {
@@ -67,14 +95,13 @@ function cacheUrl(config: Settings): string {
   }
   const scheme = config.text("WP_REDIS_SCHEME");
   const [password, user] = config.list("WP_REDIS_PASSWORD")?.reverse() ?? [];
-  return redisUrl(
-    {
-      host: scheme === "unix" ? config.required("WP_REDIS_PATH") : (config.text("WP_REDIS_HOST") ?? "127.0.0.1"),
-      port: config.text("WP_REDIS_PORT"),
-      database: config.text("WP_REDIS_DATABASE"),
-      user,
-      password,
-    },
-    { tls: scheme === "tls" || scheme === "rediss" },
-  );
+  const context = config.at("WP_REDIS_SSL_CONTEXT");
+  return storeUrl("redis", {
+    host: scheme === "unix" ? config.required("WP_REDIS_PATH") : (config.text("WP_REDIS_HOST") ?? "127.0.0.1"),
+    port: config.text("WP_REDIS_PORT"),
+    database: config.text("WP_REDIS_DATABASE"),
+    user,
+    password,
+    tls: redisTls(scheme, { ca: context.text("cafile"), verifies: context.value("verify_peer") !== false }),
+  });
 }

@@ -1,6 +1,7 @@
 import type { Accounts } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { type Entry, hasExpired, isUnreadable, type Owner } from "../../model/holding.ts";
+import { namesAnybody } from "../../model/owners.ts";
 import { DAY } from "../../model/time.ts";
 import type { Counts, Report } from "./result.ts";
 
@@ -82,11 +83,4 @@ export async function takeCensus(
     );
   }
   return { counts, dated };
-}
-
-async function namesAnybody(accounts: Accounts, owners: readonly Owner[]): Promise<boolean> {
-  const ids = owners.filter(({ by }) => by === "id").map(({ value }) => value);
-  const names = owners.filter(({ by }) => by !== "id").map(({ value }) => value);
-  if (ids.length > 0 && (await accounts.withIds(ids)).length > 0) return true;
-  return names.length > 0 && (await accounts.find(names, { ignoreCase: true })).length > 0;
 }

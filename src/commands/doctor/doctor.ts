@@ -15,7 +15,7 @@ import { checkSource, MAPPING_REMEDY, WRITE_REMEDY } from "./sources.ts";
 
 type Running = Pick<Job, "now" | "signal" | "progress">;
 
-/** Changes nothing, in the apps or in the journal. */
+/** Changes nothing in the apps. */
 export async function doctor(config: Config, apps: readonly ConfiguredApp[], running: Running): Promise<DoctorResult> {
   const { name, findings, journal } = await checkJournal(config);
   try {
@@ -48,7 +48,9 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
   const attempt = <T>(code: string, remedy: string, work: () => Promise<T>, unknown = false): Promise<T | undefined> =>
     work().catch((error) => {
       if (error instanceof Refusal && code === "open") throw error;
-      report(code, `${messageOf(error)}.`, remedy, { unknown });
+      const isReported =
+        code === "accounts" && [...findings.values()].some(({ summary }) => summary.includes(messageOf(error)));
+      if (!isReported) report(code, `${messageOf(error)}.`, remedy, { unknown });
       return undefined;
     });
 
@@ -93,7 +95,16 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
       () => exposuresOf(handle, app, report),
       !site.hasDatabase,
     );
-    for (const { code, summary, remedy } of exposures ?? []) report(code, summary, remedy);
+    // These two findings say why a store is unproven.
+    const isExplained = (code: string): boolean =>
+      ["empty/", "nobody/"].some(
+        (cause) => code.startsWith("unproven/") && findings.has(findingId(name, code.replace("unproven/", cause))),
+      );
+    for (const { code, summary, remedy } of exposures ?? []) if (!isExplained(code)) report(code, summary, remedy);
+    for (const [index, difference] of ((await app.settingsDiffer?.()) ?? []).entries()) {
+      const remedy = "Until this is settled, every verdict is unknown and purge refuses.";
+      report(`settings/${index + 1}`, difference, remedy, { unknown: true });
+    }
   }
   return {
     app: name,
@@ -101,7 +112,19 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
     stores: [...reachable].map(([store, isUp]) => ({ store: store.name, reachable: isUp })),
     sources,
     findings: [...findings.values()],
+    notes: site.hasDatabase && handle.config.settings === undefined ? [settingsHint(handle)] : [],
   };
+}
+
+const USUAL_SETTINGS: Readonly<Record<string, string>> = {
+  wordpress: "wp-config.php",
+  django: "settings.py",
+  gitea: "app.ini",
+};
+
+function settingsHint({ name, config }: ConfiguredApp): string {
+  const line = `settings: /PATH/TO/${USUAL_SETTINGS[config.profile] ?? ".env"}`;
+  return `sessctl would not notice if this app moved its stores. Add under apps.${name}: ${line}`;
 }
 
 /** A wrong address or prefix finds nothing, as a quiet app does. A store with any entry of the app's is the right one. */
@@ -111,7 +134,7 @@ function reportEmptyStores(sources: readonly SourceHealth[], report: Report): vo
     if (!sessions || own.some(({ counts }) => counts?.entries !== 0)) continue;
     report(
       `empty/${sessions.source}`,
-      `No session was found in ${store}. If the app keeps them elsewhere, offboarding ends none and still says closed.`,
+      `No session was found in ${store}. If the app keeps them elsewhere, offboarding ends none.`,
       "Sign in and run this again. If that changes nothing, the address, the database number or the prefix is wrong.",
     );
   }

@@ -34,6 +34,8 @@ export interface AppHealth {
   readonly stores: readonly { readonly store: string; readonly reachable: boolean }[];
   readonly sources: readonly SourceHealth[];
   readonly findings: readonly Finding[];
+  /** Advice that leaves the exit status alone. */
+  readonly notes: readonly string[];
 }
 
 export interface DoctorResult {

@@ -1,18 +1,21 @@
+// Works out an app's entry from its settings, its schema and what the operator says.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { recognisers } from "../../apps/recognisers.ts";
 import { profiles } from "../../apps/registry.ts";
+import { differences } from "../../config/evidence/differences.ts";
 import { expand } from "../../config/expand.ts";
 import { problemsOf, wording } from "../../config/problems.ts";
-import type { Computed, FoundSettings } from "../../kit/found-settings.ts";
+import { Ambiguous, type Computed, type FoundSettings } from "../../kit/found-settings.ts";
 import type { Profile } from "../../kit/profile.ts";
-import type { Options } from "../../kit/recogniser.ts";
+import type { Hints, Options } from "../../kit/recogniser.ts";
+import { folderOf, isFile } from "../../kit/settings/files.ts";
+import { readUsualSettings, usualPlaces } from "../../kit/settings/usual.ts";
 import { Refusal } from "../../model/errors.ts";
 import type { Json } from "../../model/holding.ts";
 import { Site } from "../../sources/site.ts";
 import { isDatabaseUrl } from "../../stores/sql/open.ts";
 import { type Draft, draftMapping } from "./draft/draft.ts";
-import { usualPlaces } from "./draft/folder.ts";
 
 /** What the operator said. It wins over what is read, and may hold `${…}` references. Empty means "none". */
 export interface Request {
@@ -27,12 +30,16 @@ export interface Request {
 export interface Interview {
   value(computed: Computed): Promise<string>;
   sessions(): Promise<string>;
+  /** Which of these files the running app uses. */
+  liveFile(files: readonly string[]): Promise<string>;
 }
 
 /** An app, with its passwords still in it. */
 export interface Discovery {
   readonly profile: string;
   readonly settingsFile?: string;
+  /** What the settings say where the entry says otherwise. */
+  readonly overrides?: Options;
   readonly database: string;
   readonly sessions?: string;
   readonly options: Options;
@@ -45,8 +52,9 @@ export interface Discovery {
 
 /** Only reads. `folder` is the config's, which references start from. */
 export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
-  const { profile: named, settings } = readPlace(request);
-  const usual = request.place !== undefined && !settings ? usualPlaces(request.place) : {};
+  const { profile: named, settings, isOwn } = await readLivePlace(request, interview);
+  const hasSettings = isOwn === true && recognisers[named ?? ""]?.defaults !== undefined;
+  const usual = request.place === undefined || hasSettings ? {} : usualPlaces(folderOf(request.place));
   refuseReferences([settings, usual]);
   const given = await settle(request, settings?.computed ?? [], settings?.file, interview);
   const database = located(given.database ?? settings?.database ?? usual.database);
@@ -61,7 +69,7 @@ export async function discover(request: Request, folder: string, interview?: Int
   const site = new Site("init", folder, expanded(database), Date.now);
   try {
     const known = { ...settings?.options, ...given.options };
-    const recognised = await recognise(site, named, { sessions: expanded(sessions), known });
+    const recognised = await recognise(site, named, { sessions: expanded(sessions), known, hasSettings });
     const name = named ?? recognised?.profile ?? "custom";
     const profile = await loadProfile(name);
     const options = Object.fromEntries(
@@ -95,20 +103,54 @@ export async function discover(request: Request, folder: string, interview?: Int
     if (!profile.keys.sessions) sessions = undefined;
     await profile.open(site, { options: checked.data, sessions: expanded(sessions), accounts: draft?.accounts });
     const undeclared = await recognisers[name]?.undeclared?.(site.database, { sessions, known: expanded(options) });
-    return { profile: name, settingsFile: settings?.file, database, sessions, options, secrets, undeclared, draft };
+    const entry = { profile: name, database, sessions, options, secrets, undeclared, draft };
+    const settingsFile = settings && fileToReread(name, settings, request.place);
+    if (!settings || settingsFile === undefined) return entry;
+    const declared = { folder, ...expanded({ database, sessions: sessions ?? located(given.sessions), options }) };
+    const differing = differences(
+      readPlace({ ...request, place: settingsFile }).settings ?? settings,
+      declared,
+      recognisers[name],
+    );
+    return {
+      ...entry,
+      settingsFile,
+      overrides: Object.fromEntries(differing.map(({ key, inSettings }) => [key, inSettings])),
+    };
   } finally {
     await site.close();
   }
 }
 
-function readPlace({ place, profile }: Request): { profile?: string; settings?: FoundSettings } {
+async function readLivePlace(
+  request: Request,
+  interview: Interview | undefined,
+): Promise<ReturnType<typeof readPlace>> {
+  try {
+    return readPlace(request);
+  } catch (error) {
+    if (!(error instanceof Ambiguous) || !interview) throw error;
+    return readPlace({ ...request, place: await interview.liveFile(error.files) });
+  }
+}
+
+/** The settings file, or the folder where the file alone would tell less. Undefined if later runs could learn nothing. */
+function fileToReread(profile: string, settings: FoundSettings, place: string | undefined): string | undefined {
+  const { readSettings, defaults } = recognisers[profile] ?? {};
+  const again = readSettings?.(settings.file);
+  if (again) return Object.keys(again.options).length < Object.keys(settings.options).length ? place : settings.file;
+  return defaults === undefined && isFile(settings.file) ? settings.file : undefined;
+}
+
+/** `isOwn`: the profile's own reader found the settings. */
+function readPlace({ place, profile }: Request): { profile?: string; settings?: FoundSettings; isOwn?: boolean } {
   if (place === undefined) return { profile };
   if (!existsSync(place)) throw new Refusal(`${place} does not exist`);
   for (const [name, recogniser] of Object.entries(recognisers)) {
     const settings = (profile ?? name) === name ? recogniser.readSettings?.(place) : undefined;
-    if (settings) return { profile: name, settings };
+    if (settings) return { profile: name, settings, isOwn: true };
   }
-  return { profile };
+  return { profile, settings: readUsualSettings(place) };
 }
 
 /** Adds what the app computes at run time to the request, by asking. */
@@ -148,7 +190,7 @@ export function optionValue(text: string): Json {
 async function recognise(
   site: Site,
   named: string | undefined,
-  hints: { sessions?: string; known: Options },
+  hints: Hints,
 ): Promise<{ profile: string; options: Options } | undefined> {
   for (const [profile, recogniser] of Object.entries(recognisers)) {
     const options = (named ?? profile) === profile ? await recogniser.readSchema(site.database, hints) : undefined;

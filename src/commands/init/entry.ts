@@ -12,7 +12,7 @@ export interface Entry {
   readonly secrets: ReadonlyMap<string, string>;
 }
 
-const ADDRESS_KEYS = ["database", "sessions", "redis", "folder"];
+const ADDRESS_KEYS = ["settings", "database", "sessions", "redis", "folder"];
 
 export function entryOf(name: string, found: Discovery, folder: string): Entry {
   const secrets = new Map<string, string>();
@@ -31,11 +31,15 @@ export function entryOf(name: string, found: Discovery, folder: string): Entry {
     return Object.fromEntries(entries);
   };
 
-  const { profile, database, sessions, draft } = found;
+  const { profile, settingsFile: settings, database, sessions, draft } = found;
   const hidden = Object.entries(found.secrets).map(([key, secret]) => [key, refer(key, secret)]);
   const options = { ...found.options, ...Object.fromEntries(hidden) };
-  const lines = yaml(portable("", { profile, database, sessions }));
+  const lines = yaml(portable("", { profile, settings, database, sessions }));
   lines.push(...section("options", yaml(options)));
+  const overrides = section("overrides", yaml(found.overrides ?? {}));
+  if (overrides.length > 0)
+    lines.push("# What the settings say where this entry knows better. Each run checks that they still do.");
+  lines.push(...overrides);
 
   const guesses = draft?.guesses ?? [];
   const bySection = groupBy(guesses, ({ write }) => write?.at[0]);

@@ -120,6 +120,8 @@ async function checkApp(job: Job, app: App, maxSkew: number): Promise<Map<Source
   const sources = app.sources.filter((source) => source.purge);
   const failures = new Map<Source, unknown>();
   if (sources.length === 0) return failures;
+  const differences = (await app.settingsDiffer?.()) ?? [];
+  if (differences.length > 0) throw new Refusal(differences.join("\n"));
   for (const { clock, offset, error } of await offsetsOf(job, app, unique(sources.map(({ store }) => store)))) {
     if (offset && isSkewed(offset, maxSkew)) {
       const limit = formatDuration(maxSkew);

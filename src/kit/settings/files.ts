@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { codeOf, Refusal } from "../../model/errors.ts";
 
 export function isFile(path: string): boolean {
@@ -14,4 +14,9 @@ export function isFile(path: string): boolean {
 /** The first of these paths, relative to the folder, that is a file. */
 export function firstFile(folder: string, ...paths: string[]): string | undefined {
   return paths.map((path) => resolve(folder, path)).find(isFile);
+}
+
+/** A folder itself, or the one that a file is in. */
+export function folderOf(place: string): string {
+  return isFile(place) ? dirname(place) : place;
 }

@@ -44,7 +44,9 @@ function operation(tokens: Tokens, scope: PhpScope): Value {
     const truths = operands(operator)?.map(phpTruth);
     if (truths) return truths.includes(decisive) ? decisive : truths.includes(undefined) ? COMPUTED : !decisive;
   }
-  if (tokens.some(({ text }, index) => /^(?:[=!]==?|[<>]=?|[-+/%=&|])$/.test(text) && index > 0)) return COMPUTED;
+  const flags = operands("|");
+  if (flags) return flags.every((flag) => typeof flag === "number") ? flags.reduce((a, b) => a | b) : COMPUTED;
+  if (tokens.some(({ text }, index) => /^(?:[=!]==?|[<>]=?|[-+/%=&])$/.test(text) && index > 0)) return COMPUTED;
   const pieces = operands(".");
   if (pieces) return concat(pieces.map((piece) => piece ?? ""));
   const factors = operands("*");
@@ -91,11 +93,17 @@ function array(group: Token, scope: PhpScope): Value {
   const map = new Map<string, Value>();
   for (const entry of entriesOf(group)) {
     const [left = [], right] = split(entry, "=>");
-    const key = right ? textOf(evaluatePhp(left, scope)) : String(map.size);
+    const key = right ? (classConstant(left) ?? textOf(evaluatePhp(left, scope))) : String(map.size);
     if (key === undefined || entry[0]?.text === "...") return COMPUTED;
     map.set(key, evaluatePhp(right ?? left, scope));
   }
   return map;
+}
+
+/** A key such as PDO::MYSQL_ATTR_SSL_CA is known by its name. Of a choice between spellings, the last counts. */
+function classConstant(tokens: Tokens): string | undefined {
+  const inner = tokens.length === 1 ? (tokens[0]?.items ?? []) : tokens;
+  return /::([A-Z][A-Z\d_]*)$/.exec(spell(inner))?.[1];
 }
 
 function unquote(quoted: string, scope: PhpScope): Value {

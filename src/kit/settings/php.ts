@@ -19,6 +19,8 @@ const TOKEN = new RegExp(
 
 export interface PhpOptions {
   readonly functions?: Readonly<Record<string, (...args: Value[]) => Value>>;
+  /** Those that PHP itself defines. */
+  readonly constants?: Readonly<Record<string, Value>>;
   /** Whether an included file is settings too, as opposed to the app's code. */
   readonly follows?: (file: string) => boolean;
 }
@@ -38,7 +40,7 @@ export function readPhp(file: string, options: PhpOptions = {}): PhpResult {
 
 /** What is set where `sure` is false, under a condition that only PHP could decide, becomes COMPUTED. */
 class PhpReader {
-  readonly names = new Map<string, Value>();
+  readonly names: Map<string, Value>;
   readonly #options: PhpOptions;
   readonly #budget = new Budget();
   readonly #seen = new Set<string>();
@@ -47,6 +49,7 @@ class PhpReader {
 
   constructor(options: PhpOptions) {
     this.#options = options;
+    this.names = new Map(Object.entries(options.constants ?? {}));
   }
 
   read(file: string, sure: boolean): Value | undefined {

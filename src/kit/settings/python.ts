@@ -31,7 +31,12 @@ export function moduleFile(folder: string, name: string): string | undefined {
 /** The names that a module ends up with, following its assignments, conditions and imports. No Python is run. */
 export function readPython(
   file: string,
-  options: { root: string; environment: ReadonlyMap<string, string> },
+  options: {
+    root: string;
+    environment: ReadonlyMap<string, string>;
+    /** Hears of each quoted text in a statement that changes a name, even where the result is computed. */
+    onText?(name: string, text: string): void;
+  },
 ): ReadonlyMap<string, Value> {
   const budget = new Budget();
   const modules = new Map<string, Map<string, Value>>();
@@ -70,7 +75,9 @@ export function readPython(
       const set = (name: string, value: Value): unknown => names.set(name, sure ? value : COMPUTED);
       if (tokens[0]?.text !== "from") {
         const assigned = assignment(tokens, scope);
-        if (assigned) set(...assigned);
+        if (!assigned) return;
+        set(...assigned);
+        for (const text of textsIn(tokens)) options.onText?.(assigned[0], text);
         return;
       }
       const [from = [], wanted = []] = split(tokens.slice(1), "import");
@@ -89,6 +96,10 @@ export function readPython(
   }
 
   return load(file);
+}
+
+function textsIn(tokens: Tokens): string[] {
+  return tokens.flatMap(({ kind, text, items }) => (kind === "string" ? text.slice(1, -1) : textsIn(items)));
 }
 
 /** The name that a simple statement changes, and its new value. */

@@ -80,6 +80,11 @@ export class Settings {
     return Number(text);
   }
 
+  keys(...path: string[]): string[] {
+    const value = this.value(...path);
+    return isMap(value) ? [...value.keys()] : [];
+  }
+
   /** A single text is a list of one. */
   list(...path: string[]): string[] | undefined {
     const value = this.value(...path);

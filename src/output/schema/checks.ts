@@ -58,6 +58,7 @@ export const doctor: Shape<DoctorResult> = {
       stores: z.array(z.object({ store: text, reachable: flag })),
       sources: z.array(sourceHealth),
       findings,
+      notes: z.array(text),
     }),
   ),
 };

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
@@ -56,7 +56,7 @@ test("finds nothing in the running demo app", async () => {
   expect(run.stdout).toMatch(/portal\.db: connected.*No findings\./s);
 });
 
-test("counts each source's entries, and changes nothing", async () => {
+test("counts each source's entries, and changes nothing in the app", async () => {
   const { cwd, database, doctor } = site();
   const before = readFileSync(database);
   const { status, sources } = await doctor();
@@ -68,7 +68,8 @@ test("counts each source's entries, and changes nothing", async () => {
     ["sessions", 2, 1, 1, 0, true],
   ]);
   expect(readFileSync(database).equals(before)).toBe(true);
-  expect(existsSync(join(cwd, ".sessctl"))).toBe(false);
+  // The journal now remembers the session store, and logs nothing.
+  expect((await sessctl(["verify"], { cwd })).stderr).toContain("there is no ledger");
 });
 
 const mapped = (change) => ({ sources: { sessions: { ...sessions, ...change } } });
@@ -102,10 +103,10 @@ test.each([
   expect(`${report.findings[0].summary} ${report.findings[0].remedy}`).toMatch(words);
 });
 
-test("an empty session table beside the accounts, or an empty source beside a full one, is no finding", async () => {
+test("an empty session table beside a store in use is no finding, and a prefix that has shown no session is one", async () => {
   const rows = { kind: "session", table: "logins", owner: "user_id" };
   const sources = { rows, old: { ...sessions, prefix: "old_" } };
-  expect((await site({ sql: "create table logins (user_id);", sources }).doctor()).ids).toEqual([]);
+  expect((await site({ sql: "create table logins (user_id);", sources }).doctor()).ids).toEqual(["shop/unproven/old"]);
 });
 
 test("a bad config is refused with its line", async () => {

@@ -14,7 +14,8 @@ import { sqliteFile } from "../../support/sqlite-file.ts";
 const read = (path) => readFileSync(path, "utf8");
 const USERS = `create table users (id integer primary key, username text, password text, active integer);
   insert into users values (2, 'alice', '', 1), (21, 'malice', '', 1);
-  create table sessions (id text primary key, user_id integer);`;
+  create table sessions (id text primary key, user_id integer);
+  insert into sessions values ('k3Qw9Lm2Xv8Rt5Yb1Nc7Hd4Js6Pf0GaU', 21);`;
 const TEAMS = "create table team_members (team_id integer, user_id integer); insert into team_members values (1, 2);";
 
 describe("on the demo app", () => {
@@ -206,5 +207,5 @@ test.each([
   const database = readFileSync(sqliteFile(USERS).replace("sqlite:", ""));
   const cwd = project({ ".env.local": "PORT=1", ".env": `DATABASE_URL=${url}`, "prisma/dev.db": database });
   const run = await sessctl(["init", "--yes"], { cwd });
-  expect([run.status, run.stderr.includes("Add --database")]).toEqual([status, status === 2]);
+  expect([run.status, /add --database/i.test(run.stderr)]).toEqual([status, status === 2]);
 });

@@ -14,8 +14,7 @@ async function start(options) {
 
 test("a JWT outlives every edit, and its end is no later than the one reported", async () => {
   const app = await start({ jwt: true });
-  const options = { cookieCache: false, secondaryStorage: false };
-  const config = await initApp(app, { ...options, jwtLifetime: "15m" });
+  const config = await initApp(app);
   const expected = { user: ALICE, verdict: "closing", survivors: ["JWT"] } as const;
   const { offboarded, alice, malice } = await proveOffboarding(app, config, expected);
 
@@ -27,7 +26,7 @@ test("a JWT outlives every edit, and its end is no later than the one reported",
   expect(Date.parse(endsAt)).toBeLessThanOrEqual(Date.now() + 15 * 60_000);
   expect((await offboard(config, ALICE, "--tolerate", "15m")).status).toBe(0);
 
-  const { json } = await offboard(await initApp(app, options), ALICE);
+  const { json } = await offboard(await initApp(app, { jwtLifetime: "" }), ALICE);
   expect(json.verdict).toBe("open");
   expect(exposuresOf(json)["jwt-undeclared"].remedy).toContain("options.jwtLifetime");
 
@@ -40,7 +39,7 @@ test("a JWT outlives every edit, and its end is no later than the one reported",
 
 test("a cached cookie is renewed past maxAge, and stops by the time reported", async () => {
   const app = await start({ cookieCache: true, shortSessions: true });
-  const config = await initApp(app, { cookieCache: true, secondaryStorage: false, sessionLifetime: "12s" });
+  const config = await initApp(app);
   const client = await app.logIn("alice");
   let lastWorked = 0;
   const renewing = (async () => {
@@ -67,11 +66,10 @@ test("a cached cookie is renewed past maxAge, and stops by the time reported", a
 
 test("a cached cookie counts even when its row went earlier, and verify finds what it has made since", async () => {
   const app = await start({ cookieCache: true });
-  const options = { cookieCache: true, secondaryStorage: false };
-  const config = await initApp(app, { ...options, sessionLifetime: "7d" });
+  const config = await initApp(app);
   const client = await app.logIn("alice");
   const [{ expiresAt }] = await app.query("delete from session returning expiresAt");
-  const undeclared = (await offboard(await initApp(app, options), ALICE)).json;
+  const undeclared = (await offboard(await initApp(app, { sessionLifetime: "" }), ALICE)).json;
   expect(undeclared.verdict, "no row is left to show how long sessions last").toBe("open");
   expect(exposuresOf(undeclared)["session-lifetime-undeclared"].remedy).toContain("options.sessionLifetime");
   const { json } = await offboard(config, ALICE);

@@ -3,7 +3,8 @@ import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import type { Credential } from "../../support/app.ts";
-import { exposuresOf, initApp, targetOf } from "../../support/results.ts";
+import { initConfig } from "../../support/init.ts";
+import { exposuresOf, initApp } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
 import { type RedisServer, startRedis } from "../support/servers.ts";
 import { type BetterAuthApp, startBetterAuth } from "./better-auth.ts";
@@ -73,16 +74,17 @@ describe("with Redis alone, under a prefix", () => {
     await expectAllWork(malice);
   });
 
-  test("a missing URL or a wrong prefix is open, and an empty Redis is remarked on", async () => {
+  test("a missing URL, a wrong prefix and a wrong database number are open", async () => {
     const { client } = await session();
-    const withoutUrl = await offboard(await initApp({ folder: app.folder }, { cookieCache: false }), ALICE);
+    await expect(initApp({ folder: app.folder })).rejects.toThrow("add --sessions");
+    const withoutUrl = await offboard(await initConfig([app.folder, "--sessions", ""]), ALICE);
     expect(Object.keys(exposuresOf(withoutUrl.json))).toEqual(["secondary-storage"]);
     const misspelt = await offboard(await initApp(app, { cookieCache: false, keyPrefix: "shop:" }), ALICE);
-    expect(exposuresOf(misspelt.json)["key-prefix"].summary).toContain(PREFIX);
+    expect(exposuresOf(misspelt.json)).toHaveProperty("unproven");
     expect([withoutUrl.json.verdict, misspelt.json.verdict]).toEqual(["open", "open"]);
     expect(await app.isSignedIn("alice", client)).toBe(true);
 
     const elsewhere = await run(await initApp({ ...app, sessions: urlOf(3) }), "inspect", ALICE);
-    expect(targetOf(elsewhere.json).notes.join()).toContain("apps.app.sessions is wrong");
+    expect(exposuresOf(elsewhere.json)).toHaveProperty("unproven");
   });
 });

@@ -289,7 +289,7 @@ describe("sessions", () => {
     const app = await start({ sessions: redis });
     const alice = await logIn(app, "alice");
     const config = await init(app, "--option", "sessionPrefix=laravel_database_laravel_cache:");
-    expect(exposureIds((await offboard(config, ALICE)).json)).toEqual(["shop/session-prefix"]);
+    expect(exposureIds((await offboard(config, ALICE)).json)).toEqual(["shop/unproven/session-keys"]);
     await expectAllWork([alice]);
   });
 

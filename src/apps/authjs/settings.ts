@@ -1,0 +1,47 @@
+// Reads the config that the app passes to Auth.js, and the database that its `.env` names.
+import { collect, type FoundSettings, ifSettled } from "../../kit/found-settings.ts";
+import { folderOf } from "../../kit/settings/files.ts";
+import { readAuthOptions } from "../../kit/settings/javascript.ts";
+import { readUsualSettings } from "../../kit/settings/usual.ts";
+import type { Settings } from "../../kit/settings/values.ts";
+
+const SHIPPED = /^(?:next-auth|@auth\/[\w-]+)\/providers\/([\w-]+)$/;
+const MAILERS = /^(?:email|forwardemail|loops|mailgun|nodemailer|plunk|postmark|resend|sendgrid)$/;
+
+/** A provider of the type `credentials` checks a secret that the app's own code keeps, wherever that may be. */
+export function knowsBackend(type: string): boolean {
+  return ["oauth", "oidc", "email", "webauthn"].includes(type);
+}
+
+export function readSettings(place: string): FoundSettings | undefined {
+  const auth = readAuthOptions(folderOf(place), /^(?:NextAuth|ExpressAuth|SvelteKitAuth|SolidAuth)$/);
+  if (auth === undefined) return undefined;
+  const usual = readUsualSettings(place);
+  const providers = (ifSettled(() => auth.keys("providers"))() ?? ["0"]).map((index) => auth.at("providers", index));
+  const linksByAddress = (provider: Settings): boolean =>
+    Boolean((provider.text("from") ? provider.at("options") : provider).value("allowDangerousEmailAccountLinking"));
+  const own = collect(usual.file, {
+    database: () => undefined,
+    sessions: () => undefined,
+    options: {
+      // An app with these tables has an adapter, and its sessions are then rows unless it says otherwise.
+      strategy: () => auth.text("session", "strategy") ?? (auth.keys().includes("adapter") ? "database" : "jwt"),
+      emailSignIn: () => providers.some((provider) => typeOf(provider) === "email"),
+      emailLinking: () => providers.some(linksByAddress),
+    },
+    backends: providers.map((provider) => ({
+      setting: "providers",
+      name: ifSettled(() => typeOf(provider))() ?? "computed",
+    })),
+  });
+  return { ...usual, ...own, computed: [...usual.computed, ...own.computed] };
+}
+
+function typeOf(provider: Settings): string {
+  const from = provider.text("from");
+  if (from === undefined) return provider.required("type");
+  const [, name] = SHIPPED.exec(from) ?? [];
+  if (name === undefined || name === "credentials") return name ?? from;
+  if (/^(?:passkey|webauthn)$/.test(name)) return "webauthn";
+  return MAILERS.test(name) ? "email" : "oauth";
+}
