@@ -35,3 +35,12 @@ it("cancels a slow edit, which MySQL's own limit does not", async () => {
   await expect(open(`${app.url}?timeout=1s`).execute(slow)).rejects.toThrow("timed out");
   expect(await app.query("select id from users where id = 2 for update nowait")).toHaveLength(1);
 });
+
+it("names the thread where another user's trigger keeps it from cancelling", async () => {
+  const app = await server.createDatabase();
+  await app.query(`${USERS}
+    create trigger slow before update on users for each row set @x = sleep(5);
+    create user guest@'127.0.0.1' identified by '${server.password}'; grant update, select on users to guest@'127.0.0.1'`);
+  const guest = open(`${app.url.replace("//app:", "//guest:")}?timeout=1s`);
+  await expect(guest.execute(sql`update users set id = id where id = 2`)).rejects.toThrow(/thread \d+.*KILL/);
+});

@@ -9,6 +9,8 @@ import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
 
 const BIT = 16;
+/** While a trigger runs, the statement belongs to the user who defined it. */
+const KILL_DENIED = 1095;
 const ZEROFILL = 64;
 
 /** Tells one server from another behind the same address. */
@@ -29,12 +31,18 @@ export async function connectMysql(options: ConnectionOptions, timeouts: Timeout
     },
     close: connection.close,
     async run(statement) {
-      let cancelling: Promise<void> | undefined;
+      let cancelling: Promise<QueryError | undefined> | undefined;
       const timer = setTimeout(() => {
-        cancelling = cancel(options, thread, timeouts).catch(() => {});
+        cancelling = cancel(options, thread, timeouts).then(
+          () => undefined,
+          (error) => error,
+        );
       }, timeouts.statement);
       try {
         return await connection.run(statement);
+      } catch (error) {
+        const refusal = await cancelling;
+        throw !connection.alive && refusal?.errno === KILL_DENIED ? refusal : error;
       } finally {
         clearTimeout(timer);
         // A late KILL must not hit the next statement.
@@ -174,6 +182,10 @@ const QUOTABLE = [1021, 1040, 1048, 1049, 1054, 1114, 1130, 1146, 1364, 1406, 14
 export function explainMysql(error: unknown): Failure | undefined {
   const { errno = 0, code, message } = error as QueryError;
   if (errno <= 0) return code === "PROTOCOL_CONNECTION_LOST" || /closed state/.test(message) ? CUT : undefined;
+  if (errno === KILL_DENIED) {
+    const remedy = "It keeps its row locks until it ends, or an administrator runs KILL on it";
+    return { kind: "silent", reason: `a statement timed out and could not be cancelled (${message}). ${remedy}` };
+  }
   if (DENIED.includes(errno)) return { reason: `missing right: ${message}` };
   return (
     FAILURES[errno] ?? {
