@@ -97,10 +97,15 @@ async function simpleJwts(site: Site, options: Options, revokedAt: number): Prom
   );
 }
 
+/** The answer is the same for everybody, so it is kept. */
+const listsRotated = new WeakMap<Site, boolean>();
+
 async function listsRotatedTokens(site: Site): Promise<boolean> {
   if (!(await site.has("django_migrations"))) return false;
   const migrations = await RowTable.open(site.database, "django_migrations");
-  return migrations.exists(migrations.where(LISTS_ROTATED));
+  const lists = listsRotated.get(site) ?? (await migrations.exists(migrations.where(LISTS_ROTATED)));
+  listsRotated.set(site, lists);
+  return lists;
 }
 
 function undeclared(site: Site, option: string, setting: string): Exposure {

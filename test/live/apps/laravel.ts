@@ -79,8 +79,9 @@ export async function startLaravel(options: LaravelOptions = {}): Promise<Larave
     async reEnable(name) {
       const model = db.url.startsWith("mysql") ? String.raw`App\\Models\\User` : String.raw`App\Models\User`;
       const { id } = accountOf(name);
-      await db.query(`delete from model_has_roles where model_id = ${id} and model_type = '${model}'`);
-      await db.query(`insert into model_has_roles (role_id, model_type, model_id) values (2, '${model}', ${id})`);
+      const roles = `${options.env?.DB_PREFIX ?? ""}model_has_roles`;
+      await db.query(`delete from ${roles} where model_id = ${id} and model_type = '${model}'`);
+      await db.query(`insert into ${roles} (role_id, model_type, model_id) values (2, '${model}', ${id})`);
     },
     async stop() {
       await server.stop();

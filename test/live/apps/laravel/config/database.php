@@ -8,7 +8,8 @@ return [
         'sqlite' => [
             'driver' => 'sqlite',
             'database' => env('DB_DATABASE', database_path('database.sqlite')),
-            'prefix' => '',
+            'prefix' => env('DB_PREFIX', ''),
+            'prefix_indexes' => true,
         ],
         'mysql' => [
             'driver' => 'mysql',
