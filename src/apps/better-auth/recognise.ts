@@ -19,8 +19,9 @@ export const recogniser: Recogniser = {
   },
 
   async undeclared(database, { sessions, known }) {
-    const { jwks } = await findModels(database, SHAPES, optionsSchema.parse(known));
-    const wanted = ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? ["jwtLifetime"] : [])];
+    const { jwks, oauthAccessToken } = await findModels(database, SHAPES, optionsSchema.parse(known));
+    const lifetimes = oauthAccessToken ? ["jwtLifetime", "oauthTokenLifetime"] : ["jwtLifetime"];
+    const wanted = ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? lifetimes : [])];
     return wanted.filter((option) => known[option] === undefined);
   },
 };

@@ -1,7 +1,7 @@
 // Reads the settings module of a Django project.
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { collect, type FoundSettings, readLive, Unsettled } from "../../kit/found-settings.ts";
+import { collect, type FoundSettings, ifSettled, readLive, Unsettled } from "../../kit/found-settings.ts";
 import { readEnv } from "../../kit/settings/env.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { moduleFile, readPython } from "../../kit/settings/python.ts";
@@ -42,7 +42,11 @@ function readModule(file: string, root: string, environment: ReadonlyMap<string,
     engine().startsWith("cache") ? settings.at("CACHES", settings.text("SESSION_CACHE_ALIAS") ?? "default") : undefined;
 
   return collect(file, {
-    database: () => databaseUrl(settings.at("DATABASES", "default"), root),
+    database: () => {
+      if (routesAccounts(settings, root))
+        throw new Unsettled("DATABASE_ROUTERS may keep the accounts in another database");
+      return databaseUrl(settings.at("DATABASES", "default"), root);
+    },
     // The default folder is the app's own /tmp, which a service manager often makes private.
     sessions: () => (engine() === "file" ? resolve(root, settings.required("SESSION_FILE_PATH")) : cacheUrl(cache())),
     options: {
@@ -62,6 +66,16 @@ function readModule(file: string, root: string, environment: ReadonlyMap<string,
       ...pluginOptions(settings),
     },
     backends: backendsOf(settings, (wanted) => texts.flatMap(([setting, text]) => (setting === wanted ? text : []))),
+  });
+}
+
+/** Whether a router names the app of the users or of the sessions. One that only spreads reads over replicas does not. */
+function routesAccounts(settings: Settings, root: string): boolean {
+  const userApp = ifSettled(() => settings.text("AUTH_USER_MODEL")?.split(".")[0])() ?? "auth";
+  return (ifSettled(() => settings.list("DATABASE_ROUTERS"))() ?? []).some((router) => {
+    const file = moduleFile(root, router.replace(/\.\w+$/, ""));
+    const quoted: string[] = (file === undefined ? "" : readText(file)).match(/(?<=["'])\w+(?=["'])/g) ?? [];
+    return quoted.includes(userApp) || quoted.includes("sessions");
   });
 }
 

@@ -28,6 +28,19 @@ export function userModels(auth: Settings, folder: string): string[] | undefined
   return models.length > 0 ? unique(models) : undefined;
 }
 
+/** The connection of the accounts. Unsettled where their model names another: the default one's `users` is then not theirs. */
+export function accountsConnection(config: Settings, folder: string): string {
+  const standard = config.required("database", "default");
+  const auth = config.at("auth");
+  const named = ifSettled(() => {
+    const provider = providerOf(auth, auth.text("defaults", "guard") ?? "web");
+    const file = fileOf(provider.text("model") ?? "", folder);
+    return file === undefined ? provider.text("connection") : declared("connection", readText(file));
+  })();
+  if (named !== undefined && named !== standard) throw new Unsettled(`the user model has the connection ${named}`);
+  return standard;
+}
+
 function stockTable(model: string): string | undefined {
   return model === "App\\Models\\User" ? "users" : undefined;
 }
@@ -46,7 +59,7 @@ export function tableOf(provider: Settings, folder: string): string | undefined 
   const model = provider.required("model");
   const file = fileOf(model, folder);
   const code = file === undefined ? "" : readText(file);
-  const named = declaredTable(code);
+  const named = declared("table", code);
   if (named !== undefined) return named;
   const isPlain = /\bextends\s+(?:Authenticatable|Model|\\Illuminate\\[\w\\]+)\s/.test(code);
   if (!isPlain || /\$table\b|[gs]etTable|Table\(/.test(code)) throw new Unsettled("a model's table is not known");
@@ -65,10 +78,10 @@ function modelsOf(provider: Settings, table: string, folder: string): string[] {
     .filter((other) => other.endsWith(".php"))
     .filter((other) => {
       const code = readText(join(place, other));
-      const declared = declaredTable(code);
+      const own = declared("table", code);
       const isSubclass = /\bextends\s+[\w\\]*?(\w+)\s/.exec(code)?.[1] === name && other !== basename(file);
-      if (isSubclass && declared === undefined) throw new Unsettled(`the table of ${other} is not known`);
-      return declared === table;
+      if (isSubclass && own === undefined) throw new Unsettled(`the table of ${other} is not known`);
+      return own === table;
     });
   return unique([name, ...sharing.map((other) => basename(other, ".php"))]).map((each) => `${namespace}\\${each}`);
 }
@@ -79,6 +92,6 @@ function fileOf(model: string, folder: string): string | undefined {
   return firstFile(folder, `app/${path}.php`, `app/Models/${path}.php`);
 }
 
-function declaredTable(code: string): string | undefined {
-  return /^\s*(?:protected|public)\s+\$table\s*=\s*['"](\w+)['"]\s*;/m.exec(code)?.[1];
+function declared(property: "table" | "connection", code: string): string | undefined {
+  return new RegExp(`^\\s*(?:protected|public)\\s+\\$${property}\\s*=\\s*['"]([\\w-]+)['"]\\s*;`, "m").exec(code)?.[1];
 }

@@ -5,7 +5,7 @@ import { firstFile, folderOf, isFile } from "../../kit/settings/files.ts";
 import type { Settings } from "../../kit/settings/values.ts";
 import { guardDrivers, inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
 import { CACHED_CONFIG, isModern, readConfig } from "./config.ts";
-import { userModels, userTable } from "./models.ts";
+import { accountsConnection, userModels, userTable } from "./models.ts";
 import { databaseUrl, redisUrl } from "./stores.ts";
 
 /** `place` is the folder with artisan, or a `.env` file in it. */
@@ -32,7 +32,7 @@ function readWith(file: string, folder: string): FoundSettings {
     session.value("encrypt") ? config.list("app", name)?.join(",") || undefined : undefined;
 
   return collect(file, {
-    database: () => databaseUrl(config, config.required("database", "default"), folder),
+    database: () => databaseUrl(config, accountsConnection(config, folder), folder),
     sessions: () => {
       if (driver() === "file") return resolve(folder, session.text("files") ?? "storage/framework/sessions");
       if (driver() === "redis") return redisUrl(redis());

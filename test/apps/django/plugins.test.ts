@@ -122,3 +122,13 @@ test("a user model with no is_active loses its address, which closes allauth's f
   await change("restore", "alice");
   expect(emails()).toEqual(["alice@example.test", "malice@example.test"]);
 });
+
+test.each([
+  ['labels = {"auth", "contenttypes"}', ["database"]],
+  ['def db_for_read(self): return "replica"', []],
+])("a router with %s leaves unsettled: %j", (code, keys) => {
+  const settings = `DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': '/app.db'}}
+DATABASE_ROUTERS = ['routers.Router']`;
+  const folder = project({ "manage.py": "", "settings.py": settings, "routers.py": code });
+  expect(readSettings(`${folder}/settings.py`).computed.map(({ key }) => key)).toEqual(keys);
+});

@@ -74,6 +74,13 @@ test("a user model with a table of its own leaves users alone", async () => {
   ]);
 });
 
+test("init asks for the database of a user model with a connection of its own", async () => {
+  const model = php("User", "Authenticatable", "protected $connection = 'people';");
+  await expect(offboardFrom(sample("laravel").cwd, { "app/Models/User.php": model })).rejects.toThrow(
+    /people.*--database/,
+  );
+});
+
 test.each([
   ["another model is left", {}, "closed", 1],
   [
