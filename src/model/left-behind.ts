@@ -22,6 +22,8 @@ export interface Thing {
   /** Names it, as in `deploy key "ci" on acme/site`. Never a secret. */
   readonly name: string;
   readonly createdAt?: number;
+  /** When the shared secret that it was made with was issued. Whoever had seen that could make it at any later time. */
+  readonly secretIssuedAt?: number;
   /** The app recorded the person as its maker; or their rights allowed it; or nobody else is left to run it. */
   readonly tie: "made" | "could-have-made" | "only-owner";
   /** A sentence on what it can still do. */

@@ -78,6 +78,7 @@ export const LEFT_BEHIND: Readonly<Record<string, LeftBehindMapping>> = {
     label: "name",
     created: seconds("created"),
     changed: seconds("created"),
+    madeWith: { table: "action_runner_token", same: ["repo_id", "owner_id"], created: seconds("created") },
     risk: "It is handed jobs, with their secrets and code.",
     remedy: "Delete it under Settings, Actions, Runners. If the machine is not theirs, accept this.",
   },
@@ -90,7 +91,7 @@ export const LEFT_BEHIND: Readonly<Record<string, LeftBehindMapping>> = {
     what: "runner registration token",
     created: seconds("created"),
     risk: "A copy of it registers new runners.",
-    remedy: "Reset it under Settings, Actions, Runners, and check there for runners that are newer than the closure.",
+    remedy: "Reset it under Settings, Actions, Runners.",
   },
   webhook: {
     ...ofAnyOwner,

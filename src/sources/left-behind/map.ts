@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Accounts } from "../../model/account.ts";
 import type { LeftBehind, Maker, Thing } from "../../model/left-behind.ts";
-import { uniqueBy } from "../../model/lists.ts";
+import { groupBy, uniqueBy } from "../../model/lists.ts";
 import type { Row } from "../../stores/sql/database.ts";
 import { isSame, pathOf, textOf } from "../fields.ts";
 import type { TimeMapping } from "../mapping.ts";
@@ -32,11 +32,21 @@ export function mapLeftBehind(
       const tied = await tiedRows(site, accounts, table, mapping, makers);
       const relevant = tied.filter((each) => isRelevant(each, mapping, site.now()));
       const placeOf = await places(site, mapping, relevant);
+      const secretOf = await secrets(site, mapping);
       const { what, label, created, risk, remedy } = mapping;
       const things = relevant.map(({ row, maker, tie }): Thing => {
         const code = `${kind}/${idOf(table, mapping, row)}`;
         const name = [what, label && labelOf(row, label), placeOf(row)].filter(Boolean).join(" ");
-        return { maker, tie, code, name, createdAt: timeOf(row, created)?.[0], risk, remedy };
+        return {
+          maker,
+          tie,
+          code,
+          name,
+          createdAt: timeOf(row, created)?.[0],
+          secretIssuedAt: secretOf(row),
+          risk,
+          remedy,
+        };
       });
       return uniqueBy(things, ({ code, maker }) => `${code}/${maker.subject.id}`);
     };
@@ -76,9 +86,16 @@ async function tiedRows(
 }
 
 function columnsOf(table: RowTable, mapping: LeftBehindMapping): string[] {
-  const { id, label, except = {}, on = [], created, changed, expires } = mapping;
+  const { id, label, except = {}, on = [], madeWith, created, changed, expires } = mapping;
   const times = [created, changed, expires].flatMap((time) => (time ? pathOf(time.field).slice(0, 1) : []));
-  return [id ?? table.key, label ?? [], Object.keys(except), on.map(({ field }) => field), times].flat();
+  return [
+    id ?? table.key,
+    label ?? [],
+    Object.keys(except),
+    on.map(({ field }) => field),
+    madeWith?.same ?? [],
+    times,
+  ].flat();
 }
 
 function isRelevant({ row, maker, tie }: Tied, { except, changed, expires }: LeftBehindMapping, now: number): boolean {
@@ -106,6 +123,23 @@ function labelOf(row: Row, column: string): string {
   const text = textOf(row[column]) ?? "";
   if (text.includes("://")) return `to ${URL.parse(text)?.host || "an address that does not parse"}`;
   return text && `"${text}"`;
+}
+
+/** Says when the secret that a row was made with was issued. */
+async function secrets(
+  site: Site,
+  { madeWith, created }: LeftBehindMapping,
+): Promise<(row: Row) => number | undefined> {
+  if (!madeWith) return () => undefined;
+  const table = await RowTable.open(site.database, madeWith.table);
+  const rows = await table.select([...madeWith.same, ...pathOf(madeWith.created.field).slice(0, 1)], table.where());
+  const scopeOf = (row: Row): string => madeWith.same.map((name) => textOf(row[name])).join("/");
+  const byScope = groupBy(rows, scopeOf);
+  return (row) => {
+    const issued = (byScope.get(scopeOf(row)) ?? []).flatMap((secret) => timeOf(secret, madeWith.created)?.[0] ?? []);
+    const earlier = issued.filter((time) => time < (timeOf(row, created)?.[0] ?? 0));
+    return earlier.length > 0 ? Math.max(...earlier) : undefined;
+  };
 }
 
 /** Says what a row belongs to, as in `on acme/site`. */

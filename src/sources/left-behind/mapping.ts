@@ -29,6 +29,12 @@ export const leftBehindSchema = z
     created: timeSchema.optional(),
     changed: timeSchema.optional().describe("A thing unchanged since before an account existed is not its work"),
     expires: timeSchema.optional(),
+    madeWith: z
+      .strictObject({ table: nameSchema, same: z.array(nameSchema), created: timeSchema })
+      .optional()
+      .describe(
+        "The shared secret that makes such things: the newest earlier row with the same values in these columns",
+      ),
     maker: z.union([nameSchema, routes]).optional().describe("The column with the id of the account that made it"),
     admins: z.boolean().optional().describe("Any administrator could have made it"),
     managers: routes.optional().describe("Who else could have made it. Rights that sessctl deleted still count"),

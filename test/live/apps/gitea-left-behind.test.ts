@@ -1,5 +1,6 @@
 // What outlives an account in a real Gitea, and the tables and sessions of Forgejo and of newer releases.
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import type { Credential } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
@@ -60,7 +61,8 @@ test("a repository manager's runner, its token, a webhook and a push mirror are 
   const repository = "/repos/admin/own";
   const page = await (await ways.logIn(gitea.url, "ada")).get("/admin/own/settings/actions/runners");
   const token = /value="(\w{40})"/.exec(page.text)?.[1];
-  const register = (name) => asRunner("Register", { name, token, version: "1", labels: ["linux"] });
+  const register = (name, secret = token) =>
+    asRunner("Register", { name, token: secret, version: "1", labels: ["linux"] });
   const { runner } = await (await register("ada-laptop")).json();
   const credentials = { "x-runner-uuid": runner.uuid, "x-runner-token": runner.token };
   const isServed = async () => (await asRunner("FetchTask", { tasksVersion: "0" }, credentials)).ok;
@@ -83,12 +85,20 @@ test("a repository manager's runner, its token, a webhook and a push mirror are 
   await gitea.api(`DELETE ${repository}/push_mirrors/${mirror.remote_name}`);
   expect([kinds(await run(config, "verify", "ada")), await isServed()]).toEqual([["runner-token"], false]);
 
-  // Gitea keeps whole seconds, and only a token from a later second is known not to be hers.
-  await new Promise((resolve) => setTimeout(resolve, 1000));
+  // Gitea keeps whole seconds, and only what is from a later second is known to come after the closure.
+  await sleep(1000);
+  expect((await register("ada-again")).ok).toBe(true);
   const admin = await ways.logIn(gitea.url, "admin");
   const _csrf = /csrfToken: '([^']+)'/.exec((await admin.get("/admin/own")).text)?.[1] ?? "";
   await admin.post("/admin/own/settings/actions/runners/reset_registration_token", { form: { _csrf } });
-  expect([(await run(config, "verify", "ada")).status, (await register("later")).ok]).toEqual([0, false]);
+  expect((await register("too-late")).ok).toBe(false);
+  await sleep(1000);
+  const renewed = await gitea.api(`POST ${repository}/actions/runners/registration-token`);
+  expect((await register("colleague", renewed.token)).ok).toBe(true);
+  const { exposures } = targetOf(await run(config, "verify", "ada"));
+  expect(exposures).toMatchObject([{ summary: expect.stringContaining("ada-again") }]);
+  await gitea.api(`DELETE ${repository}/actions/runners/${exposures[0].id.split("/")[2]}`);
+  expect((await run(config, "verify", "ada")).status).toBe(0);
 });
 
 test("Forgejo's tokens and integrations go, with the rows that refer to them", async () => {
