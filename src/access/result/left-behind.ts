@@ -24,7 +24,8 @@ export function leftBehindBy(job: Job, app: App, targets: readonly AccountTarget
     (list): Check =>
       async function* () {
         for (const thing of await list([...byMaker.keys()])) {
-          const isLaterWork = thing.tie === "could-have-made" && (thing.secretIssuedAt ?? thing.createdAt ?? 0) > thing.maker.closedAt;
+          const isLaterWork =
+            thing.tie === "could-have-made" && (thing.secretIssuedAt ?? thing.createdAt ?? 0) > thing.maker.closedAt;
           const target = byMaker.get(thing.maker);
           if (target && !isLaterWork) yield [target, [exposureOf(thing)]];
         }

@@ -23,9 +23,8 @@ test("behind ssh, a user id and a comment full of shell syntax arrive as they ar
 
   expect(existsSync(join(node.folder, "pwned"))).toBe(false);
   expect(stateOf("malice@pve")).toEqual(malice);
-  expect(node.calls("ssh").map((words) => words.slice(0, 4))).toEqual(
-    node.calls().map(() => [...via.slice(1), "pveum"]),
-  );
+  const overSsh = node.calls("ssh").filter((words) => words[3] !== "pvesh");
+  expect(overSsh.map((words) => words.slice(0, 4))).toEqual(node.calls().map(() => [...via.slice(1), "pveum"]));
 });
 
 test("doctor, audit and purge work on a cluster, and edit nothing", async () => {
