@@ -4,7 +4,7 @@ import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
   readSettings,
-  defaults: { sessions: "", sessionPrefix: "" },
+  defaults: { sessions: "", sessionPrefix: "", lfsTokenLifetime: "24h" },
   optional: ["sessionLifetime"],
   async readSchema(database, { sessions }): Promise<Options | undefined> {
     if (!(await hasTable(database, "user", "lower_name", "prohibit_login", "rands"))) return undefined;

@@ -1,9 +1,11 @@
 // Reads Gitea's app.ini.
+import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { engineOf, hostAndPort, parseUrl, redisTls, storeUrl } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
+import { parseDuration } from "../../model/time.ts";
 import { readText } from "../../stores/text.ts";
 
 const LINE = /^[ \t]*(?:\[([^\n\]]*)\]|([\w.-]+)[ \t]*[=:][ \t]*(?:"""(.*?)"""|`([^`]*)`|([^\n#;]*)))/gms;
@@ -25,7 +27,10 @@ export function readSettings(place: string): FoundSettings | undefined {
     return resolve(ini.text("WORK_PATH") ?? usual ?? ini.required("WORK_PATH"), path);
   };
   const data = ini.text("server", "APP_DATA_PATH") ?? "data";
-  const provider = ini.text("session", "PROVIDER") ?? "memory";
+  const folder = (): string => inWorkPath(ini.text("session", "PROVIDER_CONFIG") ?? `${data}/sessions`);
+  // The default is memory up to Gitea 1.25, and files in later releases, which make the folder at the first sign-in.
+  const provider = (): string => ini.text("session", "PROVIDER") ?? (existsSync(folder()) ? "file" : "memory");
+  const lfsExpiry = ini.text("server", "LFS_HTTP_AUTH_EXPIRY") ?? "";
   const redis = (): ReturnType<typeof parseUrl> => redisServer(ini.required("session", "PROVIDER_CONFIG"));
 
   return collect(file, {
@@ -37,17 +42,19 @@ export function readSettings(place: string): FoundSettings | undefined {
       return serverUrl(database);
     },
     sessions: () => {
-      if (provider === "file") return inWorkPath(ini.text("session", "PROVIDER_CONFIG") ?? `${data}/sessions`);
-      if (provider !== "redis") return undefined;
+      if (provider() === "file") return folder();
+      if (provider() !== "redis") return undefined;
       const server = redis();
       if (/cluster|sentinel/.test(server.scheme)) throw new Unsettled("session.PROVIDER_CONFIG names several servers");
       const verifies = ![...server.query].some(([key, value]) => /skip_?verify/i.test(key) && isOn(value));
       return storeUrl("redis", { ...server, tls: redisTls(server.scheme, { verifies }) });
     },
     options: {
-      sessionProvider: () => provider,
+      sessionProvider: provider,
       sessionLifetime: () => `${ini.count("session", "SESSION_LIFE_TIME") ?? 86_400}s`,
-      sessionPrefix: () => (provider === "redis" ? (redis().query.get("prefix") ?? undefined) : undefined),
+      sessionPrefix: () => (provider() === "redis" ? (redis().query.get("prefix") ?? undefined) : undefined),
+      // Gitea too falls back on its default for what is no duration.
+      lfsTokenLifetime: () => (parseDuration(lfsExpiry) === undefined ? undefined : lfsExpiry),
     },
     backends: ini
       .keys("service")

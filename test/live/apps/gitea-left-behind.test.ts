@@ -3,9 +3,8 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import type { Credential } from "../../support/app.ts";
-import { initConfig } from "../../support/init.ts";
 import { expectAllWork, run } from "../support/prove.ts";
-import { change, targetOf } from "./gitea/checks.ts";
+import { change, configOf, targetOf } from "./gitea/checks.ts";
 import * as ways from "./gitea/credentials.ts";
 import { type LiveGitea, startGitea } from "./gitea.ts";
 
@@ -25,7 +24,7 @@ beforeAll(async () => {
     },
   });
   malice = [await ways.session(gitea.url, "malice"), await ways.apiToken(gitea.url, "malice")];
-  config = await initConfig([gitea.folder, "--name", "git", "--option", "lfsTokenLifetime=2h"]);
+  config = await configOf(gitea);
 });
 afterEach(() => expectAllWork(malice));
 afterAll(() => gitea?.stop());
