@@ -3,6 +3,9 @@ import { appendFileSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFil
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { differences } from "../../src/config/evidence/differences.ts";
+import { readUsualSettings } from "../../src/kit/settings/usual.ts";
+import { project } from "../kit/settings/project.ts";
 import { sessctl } from "../support/cli.ts";
 import { sessctlOnTerminal } from "../support/pty.ts";
 import { sample } from "../support/samples.ts";
@@ -152,6 +155,20 @@ describe("a difference", () => {
   });
 });
 
+test.each([
+  ["DB_HOST=127.0.0.1\nDB_NAME=shop", "localhost", []],
+  ["DB_HOST=db2\nDB_NAME=shop", "localhost", ["database"]],
+  ["# DB_NAME=shop\nDB_NAME=store", "localhost", ["database"]],
+  ["<?php $pdo = new PDO('mysql:host=db1;dbname=shop');", "db1", []],
+  ["<?php $pdo = new PDO('mysql:host=db2;dbname=shop');", "db1", ["database"]],
+])("a file with no URL vouches for a server by its host and the database's name: %j", (text, host, keys) => {
+  const folder = project({ config: text });
+  const declared = { folder, database: `mysql://u:p@${host}/shop`, options: {} };
+  expect(differences(readUsualSettings(join(folder, "config")), declared, undefined).map(({ key }) => key)).toEqual(
+    keys,
+  );
+});
+
 test("without settings, doctor prints the line to add and finds no fault in that", async () => {
   const { json } = await sessctl(["doctor", "--json"], { cwd: sample("django").cwd });
   expect(json.apps[0].notes).toEqual([expect.stringContaining("settings: /PATH/TO/settings.py")]);
@@ -184,7 +201,7 @@ describe("settings that could each be the live ones", () => {
 describe("a backend that was added after init", () => {
   const django = (code) => ({ "live.py": FILES.django["live.py"] + code });
   const stock = `AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "guardian.backends.ObjectPermissionBackend"]
-MIDDLEWARE = ["django.contrib.auth.middleware.AuthenticationMiddleware", "shop.Timing"]
+MIDDLEWARE = ["django.contrib.auth.middleware.AuthenticationMiddleware", "shop.ProcessorTiming"]
 if os.environ.get("DEBUG"): MIDDLEWARE += ["debug_toolbar.middleware.DebugToolbarMiddleware"]
 REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.TokenAuthentication"]}\n`;
 

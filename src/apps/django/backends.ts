@@ -15,7 +15,7 @@ const KNOWN = [
 ];
 /** Most middleware has nothing to do with signing in, and only its name tells. */
 const SIGNS_IN =
-  /auth(?!or)|log_?in|sign_?in|remote_?user|jwt|token|bearer|api_?key|sso|saml|oidc|ldap|shibboleth|impersonat|sesame/i;
+  /auth(?!or)|log_?in(?!_?required)|sign_?in|remote_?user|jwt|token|bearer|api_?key|(?<![a-z])sso|saml|oidc|ldap|shibboleth|impersonat|sesame/i;
 const CLASS = /^\w+(\.\w+)+$/;
 
 /** `texts` gives all that was ever assigned to a setting, which stands in for a list that is computed. */

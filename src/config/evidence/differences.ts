@@ -29,6 +29,8 @@ export interface Difference {
 
 /** What stands for a value that only the running app knows. */
 export const COMPUTED_VALUE = "computed";
+const COMMENT = /^[ \t]*(?:#|;|\/\/).*|^[ \t]*\/\*[\s\S]*?\*\//gm;
+const HOST_SETTING = /\b(?:db|database|pg|postgres|mysql)_?host["']?\s*(?:=>?|[:,])\s*["']?([\w.-]+)/i;
 const DEFAULT_PORTS: Readonly<Record<string, string>> = { postgres: "5432", mysql: "3306", redis: "6379" };
 
 /** Those that bear on a verdict or a purge. An empty text stands for a value that is not set. */
@@ -84,13 +86,16 @@ function realPath(location: Json): string | undefined {
   return path !== undefined && existsSync(path) ? realpathSync(path) : undefined;
 }
 
-/** A file in a form that no reader knows vouches for the database by holding its name. */
+/** A file in a form that no reader knows vouches for the database by holding its name and its host, outside comments. */
 function namesDatabase(file: string, { database, folder }: Declared): boolean {
   if (database === undefined || !isFile(file)) return false;
-  const name = basename(locationOf(database, folder).replace(/\?.*/, ""));
-  return readText(file)
-    .split(/[^\p{L}\p{N}_.$-]+/u)
-    .includes(name);
+  const location = locationOf(database, folder).replace(/\?.*/, "");
+  const text = readText(file).replace(COMMENT, "");
+  const words = text.split(/[^\p{L}\p{N}_.$-]+/u);
+  const host = /:\/\/(.*):\d+\//.exec(location)?.[1];
+  const named = HOST_SETTING.exec(text)?.[1]?.toLowerCase().replace(LOOPBACK, "localhost");
+  const namesHost = host === undefined || (named ? named === host : host === "localhost" || words.includes(host));
+  return namesHost && words.includes(basename(location));
 }
 
 /** One spelling for each place, without the login and the options that only say how to connect. */

@@ -66,8 +66,8 @@ test("a cached cookie is renewed past maxAge, and stops by the time reported", a
 
 test("a cached cookie counts even when its row went earlier, and verify finds what it has made since", async () => {
   const app = await start({ cookieCache: true });
-  const config = await initApp(app);
   const client = await app.logIn("alice");
+  const config = await initApp(app);
   const [{ expiresAt }] = await app.query("delete from session returning expiresAt");
   const undeclared = (await offboard(await initApp(app, { sessionLifetime: "" }), ALICE)).json;
   expect(undeclared.verdict, "no row is left to show how long sessions last").toBe("open");

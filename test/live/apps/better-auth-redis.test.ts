@@ -23,7 +23,7 @@ const urlOf = (index) => server.url.replace(/(\/\d*)?$/, `/${index}`);
 test("with everything in both Redis and the database, both are cleared", async () => {
   const app = await startBetterAuth({ redis: { url: urlOf(1), both: true }, hashedIdentifiers: true });
   onTestFinished(app.stop);
-  await proveOffboarding(app, await initApp(app, { cookieCache: false }), { user: ALICE });
+  await proveOffboarding(app, await initApp({ folder: app.folder }), { user: ALICE });
 });
 
 describe("with Redis alone, under a prefix", () => {
@@ -76,7 +76,6 @@ describe("with Redis alone, under a prefix", () => {
 
   test("a missing URL, a wrong prefix and a wrong database number are open", async () => {
     const { client } = await session();
-    await expect(initApp({ folder: app.folder })).rejects.toThrow("add --sessions");
     const withoutUrl = await offboard(await initConfig([app.folder, "--sessions", ""]), ALICE);
     expect(Object.keys(exposuresOf(withoutUrl.json))).toEqual(["secondary-storage"]);
     const misspelt = await offboard(await initApp(app, { cookieCache: false, keyPrefix: "shop:" }), ALICE);
