@@ -1,3 +1,4 @@
+// Finds one installation's tables, and reads its options and active plugins.
 import { decodePhpValue } from "../../codecs/php.ts";
 import { DecodeError, type Value } from "../../codecs/value.ts";
 import { unique } from "../../model/lists.ts";
@@ -5,6 +6,8 @@ import { textOf } from "../../sources/fields.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
 import type { Options } from "./options.ts";
+
+const OPTION_COLUMNS = ["option_name", "option_value"] as const;
 
 /** Where one installation keeps things. */
 export interface Install {
@@ -15,7 +18,7 @@ export interface Install {
   readonly userMeta: string;
   /** The network's settings table. Only a multisite has one. */
   readonly siteMeta: string | undefined;
-  /** The folder names of the plugins that are active on the main site or the whole network. */
+  /** The folder names of the plugins that are active on any site. */
   plugins(): Promise<string[]>;
 }
 
@@ -41,6 +44,11 @@ export async function findInstall(site: Site, options: Options): Promise<Install
 
 async function readPlugins(install: Install): Promise<string[]> {
   const lists = await readOptions(install, ["active_plugins", "active_sitewide_plugins"]);
+  const { site, prefix, siteMeta } = install;
+  const ofOtherSite = new RegExp(`^${prefix}\\d+_options$`);
+  for (const table of siteMeta ? await site.database.tableNames() : []) {
+    if (ofOtherSite.test(table)) lists.push(...(await readPairs(site, table, OPTION_COLUMNS, ["active_plugins"])));
+  }
   // A site lists its plugins' files as values, and a network as keys.
   const files = lists.flatMap(([name, stored]) =>
     Object.entries(unserialize(stored)).map(([key, value]) =>
@@ -55,13 +63,19 @@ export async function readOptions(
   { site, prefix, siteMeta }: Install,
   names: readonly string[],
 ): Promise<[string, string][]> {
-  const read = async (name: string, key: string, value: string): Promise<[string, string][]> => {
-    const table = await RowTable.open(site.database, name);
-    const rows = await table.select([key, value], table.oneOf(key, names));
-    return rows.map((row) => [textOf(row[key]) ?? "", textOf(row[value]) ?? ""]);
-  };
-  const own = await read(`${prefix}options`, "option_name", "option_value");
-  return siteMeta ? [...own, ...(await read(siteMeta, "meta_key", "meta_value"))] : own;
+  const own = await readPairs(site, `${prefix}options`, OPTION_COLUMNS, names);
+  return siteMeta ? [...own, ...(await readPairs(site, siteMeta, ["meta_key", "meta_value"], names))] : own;
+}
+
+async function readPairs(
+  site: Site,
+  name: string,
+  [key, value]: readonly [string, string],
+  wanted: readonly string[],
+): Promise<[string, string][]> {
+  const table = await RowTable.open(site.database, name);
+  const rows = await table.select([key, value], table.oneOf(key, wanted));
+  return rows.map((row) => [textOf(row[key]) ?? "", textOf(row[value]) ?? ""]);
 }
 
 /** The entries of a serialized array or object. As for WordPress, a value that does not parse has none. */

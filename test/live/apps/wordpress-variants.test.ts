@@ -99,6 +99,15 @@ describe("a multisite, with the cache", () => {
     expect(await rights(2)).toBe("1 editor author");
   });
 
+  test("a sign-in plugin that only another site has activated is an exposure", async () => {
+    const activate = (plugins) => site.php(`update_blog_option(2, "active_plugins", ${plugins});`);
+    await activate('["simple-ldap-login/login.php"]');
+    await rights(2);
+    const result = await offboard(await init(), "alice");
+    await activate("[]");
+    expect(exposureIds(result.json)).toEqual(["blog/plugin/simple-ldap-login/2"]);
+  });
+
   test("an account marked as spam still holds its credentials", async () => {
     const alice = await signedIn(site, "alice");
     await site.php(`$wpdb->update($wpdb->users, ["spam" => 1], ["ID" => 2]); clean_user_cache(2);`);
