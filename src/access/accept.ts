@@ -11,18 +11,14 @@ export interface AcceptResult extends AcceptanceResult {
 
 export async function accept(
   job: Job,
-  apps: readonly string[],
-  { id, reason, until }: Pick<Acceptance, "id" | "reason" | "until">,
+  { id, reason, until, covers }: Omit<Acceptance, "operator" | "at">,
 ): Promise<AcceptResult> {
-  const app = /^([^/]+)\/[^/\s]+(\/.+)?$/.exec(id)?.[1];
-  if (app === undefined || !apps.includes(app)) {
-    throw new Refusal(`"${id}" is not an id that sessctl prints: those begin with an app (${apps.join(", ")}) and a /`);
-  }
+  const [app = ""] = id.split("/");
   if (reason.trim() === "") throw new Refusal("--reason must say how it was dealt with");
   if (until !== undefined && until <= job.now()) throw new Refusal(`--until ${iso(until)} has already passed`);
 
   const running = await startRun(job, "accept");
-  const acceptance: Acceptance = { id, reason, operator: job.by.operator, at: job.now(), until };
+  const acceptance: Acceptance = { id, reason, operator: job.by.operator, at: job.now(), until, covers };
   const result = { run: running.run.id, id, ...acceptanceResult(acceptance) };
   await job.journal.write(async (journal) => {
     await journal.acceptances.put(app, id, acceptance);

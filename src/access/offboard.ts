@@ -11,9 +11,11 @@ import { dropPending, leavePending } from "./close/pending.ts";
 import { scrub } from "./close/scrub.ts";
 import { record, refuseUnjournaled } from "./result/conclude.ts";
 import { type Confirm, preview } from "./result/preview.ts";
+import { type Ask, keepAnswers, planAsking } from "./who/ask.ts";
 import { lastAdminsAmong, protectedAmong } from "./who/guards.ts";
 import { accountTarget } from "./who/ledger.ts";
-import { type AppPlan, answered, type Guard, planAll, refuseRefused, refuseUnknown } from "./who/plan.ts";
+import { type AppPlan, answered, type Guard, refuseRefused, refuseUnknown } from "./who/plan.ts";
+import { keepSkipped } from "./who/skipped.ts";
 
 export interface CloseOptions {
   readonly mode: Mode;
@@ -23,6 +25,7 @@ export interface CloseOptions {
   /** A name that no app knows is reported instead of refused. */
   readonly skipUnknown: boolean;
   readonly scrub?: boolean;
+  readonly ask?: Ask;
   readonly confirm?: Confirm;
 }
 
@@ -33,8 +36,12 @@ export async function close(
   options: CloseOptions,
 ): Promise<AccessResult> {
   const { mode, force, settle } = options;
-  const plannings = await planAll(job, handles, people, force ? undefined : closeGuard(job));
-  if (options.dryRun) await Promise.all(plannings.map(({ answer }) => answer));
+  const plannings = await planAsking(job, handles, people, {
+    namesakes: mode === "contain" ? "take-all" : "refuse",
+    guard: force ? undefined : closeGuard(job),
+    patient: options.dryRun,
+    ask: options.ask,
+  });
   const early = answered(plannings);
   refuseDoubtful(early, early.length === handles.length, people, options);
 
@@ -45,6 +52,7 @@ export async function close(
 
   const running = await startRun(job, mode, { people: people.map(({ name }) => name), force });
   await leavePending(running, plannings, people, options).catch(refuseUnjournaled);
+  await keepAnswers(running, early).catch(refuseUnjournaled);
   const works = plannings.map(({ answer }) => answer.then(workOf));
   const afterSweep = ({ plan }: AppWork): Promise<void> => dropPending(job, plan.name, people, mode);
   const result = await closeAll(running, works, { people, settle, afterSweep });
@@ -55,6 +63,7 @@ export async function close(
     await finishRun(running, { verdict: "refused" });
     throw new Refusal(unique(refusals.map(({ message }) => message)).join("\n"));
   }
+  await keepSkipped(job, await Promise.all(plannings.map(({ answer }) => answer)), people);
   if (!options.scrub) return record(running, result);
   const edited = (await Promise.all(works)).flatMap(({ run }) => (run?.targets.length ? run.app : []));
   const scrubbed = await Promise.all(edited.map((app) => scrub(job, app)));
@@ -67,7 +76,7 @@ function refuseDoubtful(
   people: readonly Person[],
   { mode, skipUnknown }: CloseOptions,
 ): void {
-  const matched = plans.some(({ matches }) => matches.length > 0);
+  const matched = plans.some(({ matches, doubts = [] }) => matches.length + doubts.length > 0);
   // In an incident, every app that can be closed is.
   const oneRefusalStopsAll = mode === "offboard" || (allAnswered && !matched);
   if (oneRefusalStopsAll) refuseRefused(plans);

@@ -80,7 +80,7 @@ export async function restore(
 ): Promise<RestoreResult> {
   const { rights, force, settle } = options;
   const plannedAt = job.now();
-  const plans = await planStrictly(job, handles, [person]);
+  const plans = await planStrictly(job, handles, [person], "as-closed");
   const errors = plans.flatMap(({ name, error }) => (error === undefined ? [] : { app: name, message: error }));
   const reopenings = plans.flatMap(reopeningsIn);
   const pending = (await Promise.all(handles.map(({ name }) => job.journal.pending.list(name)))).flat();
@@ -261,11 +261,7 @@ async function putBack({ app, target: { subject } }: Reopening, items: readonly 
   if (having("restored").some(({ source }) => source?.kind === "grant")) await app.rightsChanged?.([subject]);
 }
 
-async function forgetClosure(
-  journal: JournalWriter,
-  { app, key, account }: LedgerEntry,
-  items: readonly Item[],
-): Promise<void> {
+async function forgetClosure(journal: JournalWriter, { key }: LedgerEntry, items: readonly Item[]): Promise<void> {
   for (const { undo, source, result } of items) {
     const owed = result.status === "failed" && source?.kind !== "address";
     await (result.status === "restored"
@@ -273,8 +269,4 @@ async function forgetClosure(
       : journal.undo.put(key, undo.key, { ...undo, owed }));
   }
   await journal.remarks.drop(key);
-  // An exposure that was accepted for this closure must be looked at again in the next.
-  for (const { id } of await journal.acceptances.list(app)) {
-    if (id.endsWith(`/${account.id}`)) await journal.acceptances.drop(app, id);
-  }
 }

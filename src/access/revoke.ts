@@ -15,13 +15,15 @@ import { type Selection, type Selector, select, UNFINISHED_REVOKE } from "./clos
 import { talliesOf } from "./close/tally.ts";
 import { record, refuseUnjournaled } from "./result/conclude.ts";
 import { type Confirm, preview } from "./result/preview.ts";
+import { type Ask, keepAnswers, planAsking } from "./who/ask.ts";
 import { protectedAmong } from "./who/guards.ts";
-import { type AppPlan, answered, planAll, refuseRefused, refuseUnknown } from "./who/plan.ts";
+import { type AppPlan, answered, refuseRefused, refuseUnknown } from "./who/plan.ts";
 
 export interface RevokeOptions extends Selection {
   readonly force: boolean;
   readonly settle?: number;
   readonly dryRun: boolean;
+  readonly ask?: Ask;
   readonly confirm?: Confirm;
 }
 
@@ -34,10 +36,12 @@ export async function revoke(
   const people = "user" in selector ? [selector.user] : [];
   const named = "except" in selector ? selector.except : people;
   const guarded = "user" in selector && !options.force;
-  const plannings = await planAll(job, handles, named, async (handle, _app, matches) =>
-    guarded ? protectedAmong(handle, matches) : [],
-  );
-  if (options.dryRun || "fingerprint" in selector) await Promise.all(plannings.map(({ answer }) => answer));
+  const plannings = await planAsking(job, handles, named, {
+    namesakes: "user" in selector ? "refuse" : "take-all",
+    guard: async (handle, _app, matches) => (guarded ? protectedAmong(handle, matches) : []),
+    patient: options.dryRun || "fingerprint" in selector,
+    ask: "user" in selector ? options.ask : undefined,
+  });
   const early = answered(plannings);
   refuseRefused(early);
   // A mistyped exception would be revoked with the rest, so an app that did not answer is no excuse for it.
@@ -55,6 +59,7 @@ export async function revoke(
 
   const { kinds, before, settle } = options;
   const running = await startRun(job, "revoke", { selector, kinds, before });
+  await keepAnswers(running, early).catch(refuseUnjournaled);
   const unfinished = unfinishedRemark(running, selector, kinds);
   await job.journal
     .write(async (journal) => {

@@ -14,8 +14,11 @@ import { dropPending } from "./close/pending.ts";
 import { closeGuard } from "./offboard.ts";
 import { record } from "./result/conclude.ts";
 import type { Confirm } from "./result/preview.ts";
-import { amend } from "./result/verdict.ts";
+import { missingApps } from "./result/untouched.ts";
+import { amend, judgeAll } from "./result/verdict.ts";
+import type { Doubt } from "./who/doubts.ts";
 import { accountsOf, accountTarget, isClosed, withoutTakenNames } from "./who/ledger.ts";
+import { weighNamesakes } from "./who/namesakes.ts";
 import { type AppPlan, planApp, planStrictly } from "./who/plan.ts";
 import type { Match, Refused } from "./who/resolve.ts";
 import type { AccountTarget } from "./who/target.ts";
@@ -48,6 +51,17 @@ export async function verify(
   options: VerifyOptions,
 ): Promise<AccessResult> {
   const named = people.length > 0 ? await planStrictly(job, handles, people) : undefined;
+  const names = people.map(({ name }) => name);
+  const opened = handles.map(({ name }) => name);
+  const elsewhere = named
+    ? []
+    : (await job.journal.entries.list()).filter((each) => isClosed(each) && !opened.includes(each.app));
+  const complete = async (result: AccessResult, works: readonly LedgerWork[]): Promise<AccessResult> => {
+    const theirNames = named?.flatMap(({ matches }) => matches.flatMap(({ subject }) => allNames(subject))) ?? [];
+    const missing = job.leftOut ? [] : await missingApps(job, opened, [...names, ...theirNames]);
+    const { apps } = await withUnknownNames(job, result, works);
+    return { ...result, ...judgeAll([...apps, ...missing]) };
+  };
   const plan = async (fixes: boolean): Promise<Promise<LedgerWork>[]> => {
     const closed = named ? [] : (await job.journal.entries.list()).filter(isClosed);
     return handles.map(async (handle, index) =>
@@ -56,9 +70,8 @@ export async function verify(
   };
   const look = async (): Promise<AccessResult> => {
     const works = await Promise.all(await plan(false));
-    return withUnknownNames(job, await lookAtAll(job, works, people), works);
+    return complete(await lookAtAll(job, works, people, elsewhere), works);
   };
-  const names = people.map(({ name }) => name);
   if (!options.fix)
     return options.record ? record(await startRun(job, "verify", { people: names }), await look()) : look();
 
@@ -75,8 +88,8 @@ export async function verify(
       .filter((each) => !refused.some(({ person }) => person === each.name));
     await dropPending(job, name, done ?? [], "offboard");
   };
-  const result = await closeAll(running, works, { people, settle: options.settle, afterSweep });
-  return record(running, await withUnknownNames(job, result, await Promise.all(works)));
+  const result = await closeAll(running, works, { people, elsewhere, settle: options.settle, afterSweep });
+  return record(running, await complete(result, await Promise.all(works)));
 }
 
 /** A name that was pending and that no app has turned out to know may be a typing error for somebody who still gets in. */
@@ -89,7 +102,7 @@ async function withUnknownNames(job: Job, result: AccessResult, works: readonly 
   const closed = await job.journal.entries.list();
   const known = new Set([
     ...waiting.map(({ person }) => fold(person.name)),
-    ...works.flatMap(({ plan }) => plan.matches.map(({ person }) => fold(person))),
+    ...works.flatMap(({ plan }) => [...plan.matches, ...(plan.doubts ?? [])].map(({ person }) => fold(person))),
     ...closed.flatMap(({ person, account }) => [person, ...allNames(account)].map(fold)),
   ]);
   return amend(result, ({ app, untouched }) => {
@@ -109,7 +122,7 @@ async function withUnknownNames(job: Job, result: AccessResult, works: readonly 
   });
 }
 
-/** The ledger's closed accounts. An app that has none may still have an account with a closed person's address. */
+/** The ledger's closed accounts. An app that has none may still have an account with a closed person's name or address. */
 async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly LedgerEntry[]): Promise<AppPlan> {
   const { journal } = job;
   const { name } = handle;
@@ -168,7 +181,13 @@ async function workOf(
       }),
     );
   const revoked = people.length === 0 ? await revokedTarget(job, app.name) : undefined;
-  const whole = { ...plan, matches: [...rest, ...late.targets], refused: late.refused, error: late.error };
+  const whole = {
+    ...plan,
+    matches: [...rest, ...late.targets],
+    refused: late.refused,
+    doubts: [...(plan.doubts ?? []), ...late.doubts],
+    error: late.error,
+  };
   const isRefused = ({ person }: Pending): boolean => late.refused.some((each) => each.person === person.name);
   return {
     ...workOn(whole, () => [...toKeep, ...inUse, ...(revoked ? [revoked] : [])]),
@@ -182,19 +201,21 @@ async function resolvePending(
   handle: AppHandle,
   app: App,
   pending: readonly Pending[],
-): Promise<{ targets: AccountTarget[]; refused: Refused[]; error?: string }> {
+): Promise<{ targets: AccountTarget[]; refused: Refused[]; doubts: Doubt[]; error?: string }> {
   const targets: AccountTarget[] = [];
   const refused: Refused[] = [];
+  const doubts: Doubt[] = [];
   for (const force of [false, true]) {
     const own = new Map(pending.filter((each) => each.force === force).map((each) => [each.person.name, each]));
     if (own.size === 0) continue;
-    const plan = await planApp(
-      job,
-      handle,
-      [...own.values()].map(({ person }) => person),
-      force ? undefined : closeGuard(job),
-    );
-    if (plan.error) return { targets, refused, error: plan.error };
+    const people = [...own.values()].map(({ person }) => person);
+    const found = await planApp(job, handle, people, { guard: force ? undefined : closeGuard(job) });
+    if (found.error) return { targets, refused, doubts, error: found.error };
+    const leaving = people.filter(({ name }) => own.get(name)?.mode === "offboard");
+    const closed = (await job.journal.entries.list()).filter(isClosed);
+    const settled = closed.map(({ person, account }) => ({ person, subject: account }));
+    const [plan = found] = weighNamesakes([found], leaving, "refuse", settled);
+    doubts.push(...(plan.doubts ?? []));
     refused.push(...plan.refused);
     for (const match of plan.matches) {
       const { mode = "offboard", since = 0 } = own.get(match.person) ?? {};
@@ -202,7 +223,7 @@ async function resolvePending(
       if ((match.subject.createdAt ?? 0) <= since) targets.push({ ...accountTarget(app, match, mode), forced: force });
     }
   }
-  return { targets, refused };
+  return { targets, refused, doubts };
 }
 
 function whyInUse({ entry }: Match): string {

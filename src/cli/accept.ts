@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { accept } from "../access/accept.ts";
+import { findPrinted } from "../commands/accept/printed.ts";
 import { moment, plain } from "../output/text.ts";
 import { timeOption, withHelp } from "./flags.ts";
 import { action } from "./run.ts";
@@ -21,16 +22,18 @@ export function register(program: Command): void {
     .action(
       action<AcceptFlags, [string]>(async (context, flags, id) => {
         const { reason, until } = flags;
-        const result = await accept(await context.job("write", flags), Object.keys(context.config.apps), {
-          id,
-          reason,
-          until,
-        });
+        const { config } = context;
+        const [name = ""] = id.split("/");
+        const [app] = Object.hasOwn(config.apps, name) ? await context.apps([name]) : [];
+        const job = await context.job("write", flags);
+        const covers = await findPrinted(job, config, app, id);
+        const result = await accept(job, { id, reason, until, covers });
         const end = result.until ? ` until ${moment(result.until)}` : "";
         return {
           result,
           status: 0,
-          text: () => `Accepted ${plain(id)}${end}. It stays in reports, and no longer fails a run.`,
+          text: () =>
+            `Accepted ${plain(id)}${end}. It covers what has been closed or found so far. For later people too, put the id under accepted: in the config.`,
         };
       }),
     );

@@ -18,6 +18,7 @@ import {
 } from "./flags.ts";
 import { remnantsLine } from "./remnants.ts";
 import type { Outcome } from "./run.ts";
+import { askSamePerson } from "./same-person.ts";
 
 export interface CloseFlags extends ChangeFlags, AliasFlags {
   readonly force?: boolean;
@@ -64,6 +65,7 @@ export async function runClose(
     skipUnknown,
     settle,
     scrub,
+    ask: asks ? askSamePerson(terminal) : undefined,
     confirm: asks ? confirm : undefined,
   });
 }
@@ -90,6 +92,7 @@ export function accessOutcome(
       return blocks(accessText(result, now(), nothingLeft), remnants);
     },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
+    notable: result.passedOver?.some(({ accepted }) => !accepted),
   };
 }
 

@@ -47,8 +47,12 @@ export class Context {
     const journal = await openJournal({ ...journalOf(this.config), mode });
     this.#journals.push(journal);
     if (mode === "write") this.#writable = journal;
+    const { app: only } = this.flags;
+    const leftOut = Object.keys(this.config.apps).filter((name) => only && !only.includes(name));
     return {
       journal,
+      accepted: this.config.accepted,
+      leftOut: leftOut.length > 0 ? leftOut : undefined,
       by: { operator: operator(), host: hostname(), reason, ticket },
       signal: this.signal,
       now: this.now,

@@ -26,7 +26,7 @@ export interface AliasFlags {
   readonly id?: readonly Alias[];
 }
 
-interface Alias {
+export interface Alias {
   readonly app: string;
   readonly value: string;
 }
@@ -122,7 +122,7 @@ export function repeated(value: string, earlier: readonly string[] = []): string
   return [...earlier, value];
 }
 
-function alias(text: string, earlier: readonly Alias[] = []): Alias[] {
+export function alias(text: string, earlier: readonly Alias[] = []): Alias[] {
   const [, app, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (app === undefined || value === undefined)
     throw new InvalidArgumentError("Expected an app, an = and a value, as in shop=asmith.");

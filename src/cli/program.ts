@@ -25,6 +25,8 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
 
   restore: () => import("./restore.ts"),
 
+  link: () => import("./link.ts"),
+
   accept: () => import("./accept.ts"),
 
   purge: () => import("./purge.ts"),

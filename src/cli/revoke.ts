@@ -20,6 +20,7 @@ import {
   withTolerate,
 } from "./flags.ts";
 import { action, type Outcome } from "./run.ts";
+import { askSamePerson } from "./same-person.ts";
 
 interface RevokeFlags extends ChangeFlags, AliasFlags {
   readonly user?: string;
@@ -76,7 +77,14 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
       if (typed.trim() !== name) throw new Cancelled(`that is not "${name}"; nothing was changed`);
     }
   };
-  const options = { kinds, before, settle, force, dryRun, confirm: terminal.mustAsk(flags) ? confirm : undefined };
+  const options = {
+    kinds,
+    before,
+    settle,
+    force,
+    dryRun,
+    ...(terminal.mustAsk(flags) && { confirm, ask: askSamePerson(terminal) }),
+  };
   const result = await revoke(await context.job(dryRun ? "read" : "write", flags), apps, selector, options);
   return accessOutcome(context, result, flags.tolerate, `none of the chosen ${what} remain. The accounts stay usable.`);
 }

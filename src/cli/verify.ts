@@ -1,10 +1,8 @@
 import type { Command } from "commander";
 import type { Preview } from "../access/result/preview.ts";
 import { verify } from "../access/verify.ts";
-import { isClosed } from "../access/who/ledger.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import type { Job } from "../model/job.ts";
-import { unique } from "../model/lists.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {
@@ -51,7 +49,6 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
       `there is no ledger at ${reading.journal.name}, so nothing can be verified. To look at an account, use sessctl inspect`,
     );
   }
-  if (people.length === 0) await tellOfMissingApps(context, reading);
   const writing = fix ? await context.job("write", flags) : await forTheRecord(context, flags);
   const confirm = async (plan: Preview): Promise<void> => {
     await showPlan(context, plan);
@@ -69,16 +66,6 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
     flags.tolerate,
     nothingLeft,
   );
-}
-
-/** Not a failure: with a shared journal, they may be in somebody else's config. */
-async function tellOfMissingApps({ config, terminal }: Context, { journal }: Job): Promise<void> {
-  const apps = unique((await journal.entries.list()).filter(isClosed).map(({ app }) => app));
-  for (const app of apps.filter((name) => !Object.hasOwn(config.apps, name))) {
-    terminal.tell(
-      `sessctl: the ledger has closed accounts in ${app}, which is not in the config and so is not checked`,
-    );
-  }
 }
 
 /** A check is evidence, so it is logged; but it still runs where the journal can only be read. */

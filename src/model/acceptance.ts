@@ -8,6 +8,8 @@ export interface AcceptanceResult {
   readonly operator: string;
   readonly at: string;
   readonly until?: string;
+  /** It is in the config, and so covers later people too. `at` is then the time of the run. */
+  readonly permanent?: boolean;
 }
 
 /** The id of an exposure, a finding or an unreadable entry. */
@@ -17,17 +19,25 @@ export function findingId(app: string, code: string, about?: string): string {
 
 /** The acceptances that are in force, by id: one app's, or all. */
 export async function acceptancesOf(
-  job: Pick<Job, "journal" | "now">,
+  job: Pick<Job, "journal" | "now" | "accepted">,
   app?: string,
 ): Promise<Map<string, AcceptanceResult>> {
   const all = await job.journal.acceptances.list(app);
   const inForce = all.filter(({ until }) => until === undefined || until > job.now());
-  return new Map(inForce.map((acceptance) => [acceptance.id, acceptanceResult(acceptance)]));
+  const accepted = new Map<string, AcceptanceResult>();
+  for (const acceptance of inForce.sort((a, b) => a.at - b.at)) {
+    const result = acceptanceResult(acceptance);
+    for (const id of acceptance.covers ?? [acceptance.id]) accepted.set(id, result);
+  }
+  for (const [id, reason] of Object.entries(job.accepted ?? {})) {
+    accepted.set(id, { reason, operator: "the config", at: iso(job.now()), permanent: true });
+  }
+  return accepted;
 }
 
 /** An acceptance covers what had begun when it was made, never a later closure or incident. */
 export function covering(acceptance: AcceptanceResult | undefined, since: number): AcceptanceResult | undefined {
-  return acceptance && Date.parse(acceptance.at) >= since ? acceptance : undefined;
+  return acceptance && (acceptance.permanent || Date.parse(acceptance.at) >= since) ? acceptance : undefined;
 }
 
 export function acceptanceResult({ reason, operator, at, until }: Acceptance): AcceptanceResult {

@@ -15,6 +15,8 @@ export interface Job {
   readonly lookBackTo?: number;
   /** From the config: the reason for each id that is accepted for good. */
   readonly accepted?: Readonly<Record<string, string>>;
+  /** The configured apps that `--app` leaves out, if any. */
+  readonly leftOut?: readonly string[];
   now(): number;
   /** Says what an app is busy with. */
   progress(app: string, doing: string): void;

@@ -124,6 +124,8 @@ export interface Acceptance {
   readonly operator: string;
   readonly at: number;
   readonly until?: number;
+  /** For a finding that lists accounts: the ids of those that it listed then. */
+  readonly covers?: readonly string[];
 }
 
 export interface Run extends Attribution {

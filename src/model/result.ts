@@ -85,8 +85,8 @@ export interface UnreadableResult {
 /** Somebody for whom nothing was done in an app. */
 export interface UntouchedResult {
   readonly person: string;
-  /** "no-match": no account has the name. "pending": the app did not answer. "refused": see `message`. */
-  readonly why: "no-match" | "pending" | "refused";
+  /** "no-match": no account has the name. "pending": the app did not answer. For the others, see `message`. */
+  readonly why: "no-match" | "pending" | "refused" | "skipped" | "not-asked";
   readonly message?: string;
   readonly exposures: readonly ExposureResult[];
 }
@@ -98,6 +98,10 @@ export interface AppResult extends Judged {
   readonly unreadable: readonly UnreadableResult[];
   readonly errors: readonly string[];
   readonly notes: readonly string[];
+  /** Set where its accounts have only login names, or only addresses. */
+  readonly searchesBy?: "name" | "address";
+  /** The ledger has the app, and the config does not. */
+  readonly notInConfig?: boolean;
 }
 
 export interface PersonResult extends Judged {
@@ -117,6 +121,10 @@ export interface AccessResult extends Judged {
   readonly dryRun?: boolean;
   readonly people: readonly PersonResult[];
   readonly apps: readonly AppResult[];
+  /** The apps that `--app` left out. */
+  readonly notCovered?: readonly string[];
+  /** Unknown names, and accounts that are newer than their row in a list. They leave the verdict alone. */
+  readonly passedOver?: readonly ExposureResult[];
   /** With --scrub. */
   readonly scrubbed?: readonly ScrubResult[];
 }

@@ -2,7 +2,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { groupBy } from "../model/lists.ts";
 import type { AccessResult, AccountResult, AppResult, StepResult, TargetResult, Verdict } from "../model/result.ts";
 import { colour, inColourOf } from "./colour.ts";
-import { remarkLines } from "./remarks.ts";
+import { remarkLines, skippedLines } from "./remarks.ts";
 import { scrubLines } from "./scrub.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, moment, plain, relative } from "./text.ts";
@@ -15,7 +15,7 @@ const MOST_APART = 3;
 /** The result of offboard, contain, revoke or verify. `nothingLeft` is what "closed" means for the command. */
 export function accessText(result: AccessResult, now: number, nothingLeft: string): string {
   if (result.dryRun) {
-    return blocks(planText({ apps: result.apps, waiting: [] }, now), colour.bold("Dry run: nothing was changed."));
+    return blocks(planText({ ...result, waiting: [] }, now), colour.bold("Dry run: nothing was changed."));
   }
   const remaining = ({ remaining }: Counts): Cell =>
     remaining === null
@@ -24,32 +24,40 @@ export function accessText(result: AccessResult, now: number, nothingLeft: strin
   return blocks(
     stepTable(result.apps, ["Found", "Removed", "Remaining"], (step) => [step.found, step.removed, remaining(step)]),
     peopleTable(result),
-    [verdictSentence(result, now, nothingLeft), ...remarkLines(result.apps, now)],
+    [verdictSentence(result, now, nothingLeft), ...remarkLines(result.apps, now), ...skippedLines(result)],
     scrubLines(result.scrubbed ?? []),
     result.run && colour.dim(`Run ${result.run}`),
   );
 }
 
 /** Who was matched in each app, and what will go. */
-export function planText({ apps, waiting }: Preview, now: number): string {
+export function planText(plan: Preview, now: number): string {
+  const { apps, waiting, notCovered = [] } = plan;
   const going = ({ found, remaining }: Counts): Cell[] => [remaining === null ? "all that is found" : found];
   return blocks(
     [
       ...apps.flatMap(matchLines),
       ...waiting.map((app) => `${colour.bold(app)}: has not answered yet; the same name is looked up when it does`),
+      ...notCovered.map((app) => `${colour.bold(app)}: left out by --app`),
     ],
     stepTable(apps, ["Will go"], going),
-    remarkLines(apps, now),
+    [...remarkLines(apps, now), ...skippedLines(plan)],
   );
 }
 
 export function matchLines({ app, targets, untouched }: AppResult): string[] {
-  const unmatched = untouched.flatMap(({ person, why }) => (why === "no-match" ? plain(person) : []));
+  const unmatched = untouched.flatMap(({ person, why, exposures }) =>
+    why === "no-match" && exposures.length === 0 ? plain(person) : [],
+  );
+  const doubted = untouched.filter(
+    ({ why, exposures }) => why !== "refused" && (why === "skipped" || exposures.length > 0),
+  );
   return [
     ...targets.map(
       ({ person, account }) =>
         `${colour.bold(app)}: ${plain(account ? `${person} is ${accountText(account)}` : person)}`,
     ),
+    ...doubted.map(({ person }) => `${colour.bold(app)}: nothing certain for ${plain(person)}; see below`),
     ...(unmatched.length > 0 ? [`${colour.bold(app)}: no account for ${unmatched.join(", ")}`] : []),
   ];
 }
@@ -62,12 +70,7 @@ export function accountText({ id, name, emails, enabled, admin, deleted }: Accou
 function stepTable(apps: readonly AppResult[], head: readonly string[], cellsOf: (step: Counts) => Cell[]): string {
   const rows = apps.flatMap(({ app, targets, untouched, errors }): Cell[][] => {
     if (targets.length === 0) {
-      const why =
-        errors.length > 0
-          ? "did not answer"
-          : untouched.some(({ why }) => why === "refused")
-            ? "refused"
-            : "no account";
+      const why = errors.length > 0 ? "did not answer" : whyUntouched(untouched);
       return errors.length + untouched.length > 0
         ? [[app, { text: why, paint: colour.dim }, "", ...head.map(() => "")]]
         : [];
@@ -81,6 +84,13 @@ function stepTable(apps: readonly AppResult[], head: readonly string[], cellsOf:
     );
   });
   return rows.length > 0 ? table(["App", "Account", "Step", ...head], rows) : "";
+}
+
+function whyUntouched(untouched: AppResult["untouched"]): string {
+  const why = (["refused", "not-asked", "skipped"] as const).find((one) => untouched.some((each) => each.why === one));
+  return (
+    why?.replace("-", " ") ?? (untouched.some(({ exposures }) => exposures.length > 0) ? "left alone" : "no account")
+  );
 }
 
 function whoIs({ account, person }: TargetResult): string {
@@ -102,8 +112,10 @@ function addedUp(targets: readonly TargetResult[]): { who: string; steps: Counts
 }
 
 /** The worst first, so that a cut list still shows them. */
-function peopleTable({ people }: AccessResult): string {
+function peopleTable({ people, apps }: AccessResult): string {
   if (people.length < 2) return "";
+  const untouched = apps.flatMap((app) => app.untouched);
+  const skipped = new Set(untouched.flatMap(({ person, why }) => (why === "skipped" ? person : [])));
   const rows = people
     .toSorted(
       (a, b) => Number(a.verdict === "closed" && a.accounts > 0) - Number(b.verdict === "closed" && b.accounts > 0),
@@ -112,7 +124,9 @@ function peopleTable({ people }: AccessResult): string {
       person,
       accounts,
       accounts === 0 && verdict === "closed"
-        ? "no account found"
+        ? skipped.has(person)
+          ? "skipped"
+          : "no account found"
         : { text: verdicts.join(", "), paint: (text) => inColourOf(verdict, text) },
     ]);
   return table(["Person", "Accounts", "Verdict"], rows);
@@ -124,7 +138,7 @@ function verdictSentence(result: AccessResult, now: number, nothingLeft: string)
     .flatMap(({ targets }) => targets.flatMap(({ steps }) => steps))
     .reduce((sum, step) => sum + (step.remaining ?? 0), 0);
   const sentences: Record<Verdict, () => string> = {
-    closed: () => nothingLeft,
+    closed: () => `${nothingLeft}${result.passedOver ? " That leaves out what is skipped below." : ""}`,
     closing: () =>
       `the stores are clean, but what is listed below works until ${moment(closesAt)} (${relative(closesAt, now)}).`,
     open: () =>
@@ -134,5 +148,8 @@ function verdictSentence(result: AccessResult, now: number, nothingLeft: string)
     unknown: () => "sessctl could not look everywhere, so a way in may remain.",
   };
   const shown = result.verdicts.filter((verdict) => verdict !== "closing" || result.verdict === "closing");
-  return shown.map((verdict) => `${inColourOf(verdict, verdict.toUpperCase())}: ${sentences[verdict]()}`).join("\n");
+  const lines = shown.map((verdict) => `${inColourOf(verdict, verdict.toUpperCase())}: ${sentences[verdict]()}`);
+  const unasked = result.apps.filter(({ untouched }) => untouched.some(({ why }) => why === "not-asked"));
+  const missed = [...(result.notCovered ?? []), ...unasked.map(({ app }) => app)];
+  return `${lines.join("\n")}${missed.length > 0 ? ` Not covered: ${plain(missed.join(", "))}.` : ""}`;
 }

@@ -1,5 +1,6 @@
 import { peopleIn } from "../commands/evidence/events.ts";
 import type { EntryResult } from "../commands/evidence/log.ts";
+import { describe } from "../model/account.ts";
 import type { LogCheck } from "../model/journal.ts";
 import { chunks } from "../model/lists.ts";
 import { colour } from "./colour.ts";
@@ -29,6 +30,7 @@ export async function* logTable(entries: AsyncIterable<EntryResult>, cut: boolea
 export function sentenceOf({ event, person, data }: EntryResult): string {
   const { command, mode, account, verdict, removed, source, id, reason, ticket } = data;
   const who = account ? `${account.name} (id ${account.id})` : person;
+  const linked = data.linked && describe(data.linked);
   switch (event) {
     case "run.started": {
       const people = peopleIn(data);
@@ -53,6 +55,10 @@ export function sentenceOf({ event, person, data }: EntryResult): string {
       return `started the app after editing ${source}`;
     case "checklist.step":
       return `step ${id} ${data.status}: ${data.detail}`;
+    case "link.kept":
+      return `${linked} is ${data.same ? "" : "not "}${person}`;
+    case "link.forgotten":
+      return `forgot whether ${linked} is ${person}`;
     case "finding.accepted":
       return `accepted ${id} (${reason})`;
     default:

@@ -1,6 +1,6 @@
 import type { AcceptanceResult } from "../model/acceptance.ts";
 import { unique, uniqueBy } from "../model/lists.ts";
-import type { AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
+import type { AccessResult, AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
 import { count, moment, plain, relative } from "./text.ts";
 
@@ -17,7 +17,7 @@ export function remarkLines(apps: readonly AppResult[], now: number): string[] {
     ),
     ...apps.flatMap(pendingLines),
     ...apps.flatMap(({ app, untouched }) =>
-      unique(untouched.flatMap(({ message }) => message ?? [])).map(
+      unique(untouched.flatMap(({ why, message }) => (why === "refused" && message) || [])).map(
         (message) => `${colour.red.bold("Refused")} ${app}: ${plain(message)}`,
       ),
     ),
@@ -30,6 +30,19 @@ export function remarkLines(apps: readonly AppResult[], now: number): string[] {
     ),
     ...apps.flatMap(returnedLines),
   ];
+}
+
+/** Those that are also exposures are printed as such. */
+export function skippedLines({ passedOver = [], apps }: Pick<AccessResult, "passedOver" | "apps">): string[] {
+  const exposed = new Set(
+    apps.flatMap(({ untouched }) => untouched.flatMap(({ exposures }) => exposures.map(({ id }) => id))),
+  );
+  return passedOver
+    .filter(({ id }) => !exposed.has(id))
+    .flatMap(({ id, summary, remedy, accepted }) => [
+      `${colour.yellow.bold("Skipped")} ${plain(id)}: ${plain(summary)}`,
+      accepted ? acceptedLine(accepted) : `  Remedy: ${plain(remedy)}`,
+    ]);
 }
 
 function pendingLines({ app, untouched }: AppResult): string[] {

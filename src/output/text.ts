@@ -1,5 +1,5 @@
+import { quoted } from "../model/shell.ts";
 import { formatDuration } from "../model/time.ts";
-import { quoted } from "../stores/command.ts";
 
 /** Control characters, and those that reorder or break a line. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]/gu;

@@ -27,8 +27,3 @@ export function endingOf(result: Pick<Result, "exitCode" | "code" | "signal" | "
   if (result.timedOut) return `it did not finish within ${formatDuration(timeout)}`;
   return result.exitCode === undefined ? String(result.code ?? result.signal) : `exit status ${result.exitCode}`;
 }
-
-/** One word of a command for a POSIX shell. */
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

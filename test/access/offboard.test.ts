@@ -154,7 +154,7 @@ describe("who is meant", () => {
     const first = await change("offboard", "alice");
     expect([first.status, first.json.apps[1].untouched[0].exposures[0].remedy]).toEqual([
       1,
-      expect.stringContaining("--also forge=asmith"),
+      expect.stringContaining("sessctl link alice forge=asmith"),
     ]);
     expect(isClosed(apps.forge, 2)).toBe(false);
 
@@ -287,7 +287,7 @@ describe("a list from HR", () => {
     const others = [portal.stateOf(21), portal.stateOf(1)];
     writeFileSync(
       join(root, "leavers.csv"),
-      "\ufeffLeavers\r\n\r\nName;E-Mail;Last day\r\nA; ALICE@example.test ;31.01.2020\r\nB;bob@example.test;01.02.2020\r\n;;\r\nM;malice@example.test;01.01.2099\r\n",
+      "\ufeffLeavers\r\n\r\nName;E-Mail;Last day\r\nA; ALICE@example.test ;31.01.2024\r\nB;bob@example.test;01.02.2024\r\n;;\r\nM;malice@example.test;01.01.2099\r\n",
     );
     const { status, json } = await change("offboard", "--from", "leavers.csv");
     expect(status).toBe(0);

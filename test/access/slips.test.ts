@@ -84,14 +84,14 @@ test("verify repeats the exposure of an app in which nothing was closed", async 
   apps.shop.sql("update users set username = 'asmith' where id = 2");
   expect((await change("offboard", "alice")).status).toBe(1);
   const { status, stdout } = await run("verify");
-  expect([status, stdout]).toEqual([1, expect.stringContaining("--also shop=asmith")]);
+  expect([status, stdout]).toEqual([1, expect.stringContaining("sessctl link alice shop=asmith")]);
 });
 
 test("verify says when the ledger has closed accounts under an app that the config lacks", async () => {
   const { change, run, configure } = estate();
   await change("offboard", "alice");
   configure((config) => (config.apps = { intranet: config.apps.portal }));
-  expect((await run("verify")).stderr).toContain("closed accounts in portal");
+  expect((await run("verify")).stdout).toContain("must stay closed in portal");
 });
 
 test("a credential among a grant's columns is neither shown, journaled nor given back", async () => {

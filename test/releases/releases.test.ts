@@ -28,7 +28,14 @@ describe.each(readdirSync(releases).filter((name) => /^\d/.test(name)))("release
     portal.exec("delete from user_roles where user_id = 2");
     expect((await run("verify")).status).toBe(1);
     const fixed = await run("verify", "--fix", "--yes", "--settle", "0s", "--app", "portal");
-    expect([fixed.status, fixed.stdout]).toEqual([0, expect.stringContaining("VPN account removed")]);
+    // The acceptance is still on record. It is older than her closure, so it does not cover that.
+    expect((await run("log")).stdout).toContain("VPN account removed");
+    expect([fixed.status, fixed.json.apps[0].targets[0].exposures]).toEqual([
+      1,
+      [{ id: "portal/vpn/2", summary: expect.any(String), remedy: expect.any(String) }],
+    ]);
+    await run("accept", "portal/vpn/2", "--reason", "checked again");
+    expect((await run("verify", "--app", "portal")).status).toBe(0);
     expect(holders(portal)).toEqual([[4, 21], [3, 4, 21], [21]]);
     await run("verify", "--fix", "--yes", "--settle", "0s", "--app", "wiki");
     expect(holders(wiki)).toEqual(Array(3).fill([2, 3, 4, 21]));

@@ -44,6 +44,7 @@ export async function revokedTarget(job: Job, app: string): Promise<Target | und
     scope: revokedScope(app),
     remarks,
     isRevoked: true,
+    revokedAt: rules.reduce((latest, { before }) => Math.max(latest, before), 0),
     takes: ({ kind }) => isCredential(kind),
     async choose(offer, source) {
       const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));

@@ -1,7 +1,7 @@
 // The five steps of every command that removes access: plan, lock, sweep, review, judge.
 import { messageOf, Refusal } from "../../model/errors.ts";
 import { type Job, type RunningJob, waitAtMost } from "../../model/job.ts";
-import type { Person } from "../../model/journal.ts";
+import type { LedgerEntry, Person } from "../../model/journal.ts";
 import type { AccessResult } from "../../model/result.ts";
 import { SECOND } from "../../model/time.ts";
 import { conclude } from "../result/conclude.ts";
@@ -13,6 +13,8 @@ import { sweep } from "./sweep.ts";
 
 export interface Closing {
   readonly people: readonly Person[];
+  /** Closed accounts in the apps that the command does not open. */
+  readonly elsewhere?: readonly LedgerEntry[];
   /** How long a request in flight may take, in milliseconds. Without it, the wait depends on what was removed. */
   readonly settle?: number;
   /** A command's own journal entries for an app that answered. If the first fails, that app is not edited. */
@@ -36,17 +38,22 @@ export async function closeAll(
     const run = await finish(job, swept);
     return { ...work, run: withErrors(run, await attempt(() => closing.afterSweep?.({ ...work, run }))) };
   });
-  return conclude(job, await Promise.all(works), closing.people);
+  return conclude(job, await Promise.all(works), closing.people, closing.elsewhere);
 }
 
 /** The same without the edits, for `inspect`, `verify` and dry runs. */
-export async function lookAtAll(job: Job, works: readonly AppWork[], people: readonly Person[]): Promise<AccessResult> {
+export async function lookAtAll(
+  job: Job,
+  works: readonly AppWork[],
+  people: readonly Person[],
+  elsewhere?: readonly LedgerEntry[],
+): Promise<AccessResult> {
   const looked = works.map(async (work) => {
     if (!work.run) return work;
     const run = withPass(work.run, await look(job, work.run));
     return { ...work, run: withErrors(run, [...(await readOwnRows(run)).doubts.values()]) };
   });
-  return conclude(job, await Promise.all(looked), people);
+  return conclude(job, await Promise.all(looked), people, elsewhere);
 }
 
 /** Where a guard says no, the app's people are refused, and the run goes on with no targets. */

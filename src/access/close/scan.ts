@@ -1,12 +1,12 @@
 // Reads an app's sources and sorts what it finds by target. Nothing here changes a store.
-import { type AcceptanceResult, acceptancesOf, findingId } from "../../model/acceptance.ts";
+import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { Subjects } from "../../model/account.ts";
 import type { App, Query, Source } from "../../model/app.ts";
 import { type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
-import { type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
+import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
 
 const BATCH = 500;
@@ -46,24 +46,32 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
   const isFirstSweep = !scansOf(run, source).some(({ removed, error }) => removed && !error);
   const seen = new Map<Target, Seen>();
 
+  const since = targets.reduce((latest, target) => Math.max(latest, beganAt(target, job.now())), 0);
   const read = (query: Query, targetsOf: (holding: Holding) => Target[]): ReturnType<typeof readSource> =>
-    readSource(job, run.app, source, query, async (batch) => {
-      const offers = batch.flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })));
-      const toRemove: Taken[] = [];
-      for (const [target, offer] of groupBy(offers, (each) => each.target)) {
-        const { taken, remarks = [] } = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
-        const isKept = !onBatch || !isEdited(target);
-        const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
-        const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
-        own.count += taken.length;
-        own.fingerprints.push(...sample.map(({ fingerprint }) => fingerprint));
-        own.remarks.push(...remarks.slice(0, MOST_LISTED - own.remarks.length));
-        seen.set(target, own);
-        if (isKept) own.listed.push(...sample);
-        else toRemove.push(...taken.map((found) => ({ ...found, target })));
-      }
-      if (toRemove.length > 0) await onBatch?.(toRemove);
-    });
+    readSource(
+      job,
+      run.app,
+      source,
+      query,
+      async (batch) => {
+        const offers = batch.flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })));
+        const toRemove: Taken[] = [];
+        for (const [target, offer] of groupBy(offers, (each) => each.target)) {
+          const { taken, remarks = [] } = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
+          const isKept = !onBatch || !isEdited(target);
+          const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
+          const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
+          own.count += taken.length;
+          own.fingerprints.push(...sample.map(({ fingerprint }) => fingerprint));
+          own.remarks.push(...remarks.slice(0, MOST_LISTED - own.remarks.length));
+          seen.set(target, own);
+          if (isKept) own.listed.push(...sample);
+          else toRemove.push(...taken.map((found) => ({ ...found, target })));
+        }
+        if (toRemove.length > 0) await onBatch?.(toRemove);
+      },
+      since,
+    );
 
   const startedAt = job.now();
   // A hashed code gives its owner away only to a scan that asks for them by name. Sessions are too many to read twice.
@@ -79,13 +87,14 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
   return { source, accountsOnly, startedAt, endedAt: job.now(), seen, ...reading };
 }
 
-/** Streams one source's holdings to `visit` in batches, and counts the entries that cannot be decoded. */
+/** Streams one source's holdings to `visit` in batches, and counts the entries that cannot be decoded. Acceptances count from `since`. */
 export async function readSource(
   job: Job,
   app: App,
   source: Source,
   query: Query,
   visit: (batch: readonly Found[]) => Promise<void>,
+  since = 0,
 ): Promise<Pick<Scan, "unreadable" | "error">> {
   const all = findingId(app.name, "unreadable", source.name);
   let unreadable: UnreadableResult | undefined;
@@ -93,7 +102,7 @@ export async function readSource(
   const countUnreadable = async (entry: Unreadable): Promise<void> => {
     accepted ??= await acceptancesOf(job, app.name);
     const id = findingId(app.name, "unreadable", job.journal.fingerprint(entry.key));
-    const acceptance = accepted.get(id) ?? accepted.get(all);
+    const acceptance = covering(accepted.get(id), since) ?? covering(accepted.get(all), since);
     unreadable ??= { id: all, source: source.name, count: 0, accepted: 0, entries: [] };
     unreadable.count++;
     if (acceptance) unreadable.accepted++;

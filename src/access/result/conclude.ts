@@ -1,61 +1,67 @@
 // The last two steps, review and judge, over all apps; and the record of their result.
 import { acceptancesOf } from "../../model/acceptance.ts";
+import { fold, isAddress } from "../../model/account.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
-import type { Exposure } from "../../model/holding.ts";
 import { finishRun, type Job, log, type RunningJob } from "../../model/job.ts";
-import type { Person } from "../../model/journal.ts";
-import type { AccessResult, AppResult, UntouchedResult } from "../../model/result.ts";
-import { type AppWork, attempt, withErrors } from "../close/pass.ts";
+import type { LedgerEntry, Person } from "../../model/journal.ts";
+import { groupBy } from "../../model/lists.ts";
+import type { AccessResult, AppResult } from "../../model/result.ts";
+import { type AppWork, withErrors } from "../close/pass.ts";
 import type { AppPlan } from "../who/plan.ts";
-import { type AccountTarget, accountsAmong } from "../who/target.ts";
-import { review, sameAddresses } from "./review.ts";
-import { exposureResult, toResult, unsearched } from "./summary.ts";
+import { secondRound } from "../who/second-round.ts";
+import { skippedIn, skippedResults } from "../who/skipped.ts";
+import { accountsAmong } from "../who/target.ts";
+import { review } from "./review.ts";
+import { type Findings, toResult, unsearched } from "./summary.ts";
+import { untouchedIn } from "./untouched.ts";
 import { amend, judgeAll } from "./verdict.ts";
 
-export async function conclude(job: Job, works: readonly AppWork[], people: readonly Person[]): Promise<AccessResult> {
-  const everywhere = works
-    .flatMap(({ run }) => accountsAmong(run?.targets ?? []))
-    .filter(({ intent }) => intent !== "reopen");
-  return judgeAll(await Promise.all(works.map((work) => concludeApp(job, work, people, everywhere))));
-}
-
-async function concludeApp(
+/** `elsewhere` are closed accounts in the apps that the command does not open. */
+export async function conclude(
   job: Job,
-  { plan, run }: AppWork,
+  works: readonly AppWork[],
   people: readonly Person[],
-  everywhere: readonly AccountTarget[],
-): Promise<AppResult> {
-  const untouched = untouchedIn(plan, people);
-  if (!run) return unsearched(plan.name, untouched, plan.error && plan.refused.length === 0 ? [plan.error] : []);
-  const reviewed = await review(job, run);
-  const remarks = new Map(reviewed.remarks);
-  const accepted = await acceptancesOf(job, plan.name);
-  let sharing = new Map<string, Exposure[]>();
-  const errors = await attempt(async () => {
-    sharing = await sameAddresses(job, run, everywhere);
-  });
-  for (const [person, exposures] of sharing) {
-    const target = accountsAmong(run.targets).find((each) => each.person === person);
-    const index = untouched.findIndex((each) => each.person === person);
-    if (target) remarks.set(target, [...(remarks.get(target) ?? []), ...exposures]);
-    else {
-      untouched[index < 0 ? untouched.length : index] = {
-        ...(untouched[index] ?? { person, why: "no-match" }),
-        exposures: exposures.map((exposure) => exposureResult(plan.name, undefined, exposure, accepted)),
-      };
-    }
-  }
-  const findings = { now: job.now(), accepted, untouched, notes: plan.notes, remarks };
-  return toResult(withErrors(run, [...reviewed.errors, ...errors, ...(plan.error ? [plan.error] : [])]), findings);
+  elsewhere: readonly LedgerEntry[] = [],
+): Promise<AccessResult> {
+  const plans = await secondRound(
+    job,
+    works.map((work) => planToFollow(work, people)),
+    people,
+    elsewhere,
+  );
+  const apps = await Promise.all(
+    works.map(({ plan, run }, index) => concludeApp(job, { plan: plans[index] ?? plan, run }, people)),
+  );
+  return {
+    ...judgeAll(apps),
+    notCovered: job.leftOut,
+    passedOver: await skippedResults(job, skippedIn(plans, people)),
+  };
 }
 
-export function untouchedIn({ matches, refused, error }: AppPlan, people: readonly Person[]): UntouchedResult[] {
-  const named = new Set([...matches, ...refused].map(({ person }) => person));
-  const why = error === undefined ? "no-match" : "pending";
-  return [
-    ...refused.map((each): UntouchedResult => ({ ...each, why: "refused", exposures: [] })),
-    ...people.flatMap(({ name }): UntouchedResult[] => (named.has(name) ? [] : [{ person: name, why, exposures: [] }])),
-  ];
+/** The accounts that `revoke --except` spares, or that are being restored, lead to no candidates. */
+export function planToFollow({ plan, run }: AppWork, people: readonly Person[]): AppPlan {
+  const accounts = accountsAmong(run?.targets ?? []);
+  if (accounts.some(({ intent }) => intent === "reopen")) return { ...plan, matches: [], doubts: [] };
+  return people.length > 0 || accounts.length > 0 ? plan : { ...plan, matches: [] };
+}
+
+async function concludeApp(job: Job, { plan, run }: AppWork, people: readonly Person[]): Promise<AppResult> {
+  const findings = await findingsOf(job, plan, people);
+  if (!run)
+    return unsearched(plan.name, findings.untouched, plan.error && plan.refused.length === 0 ? [plan.error] : []);
+  const { remarks, errors } = await review(job, run);
+  const ofPlan = [plan.error, plan.secondRoundError].filter((error) => error !== undefined);
+  // A change in the app's settings counts where no account matched too.
+  const differences = (await run.app.settingsDiffer?.()) ?? [];
+  return toResult(withErrors(run, [...differences, ...errors, ...ofPlan]), { ...findings, remarks });
+}
+
+/** What a plan adds to an app's result. */
+export async function findingsOf(job: Job, plan: AppPlan, people: readonly Person[]): Promise<Findings> {
+  const [now, accepted] = [job.now(), await acceptancesOf(job, plan.name)];
+  const doubts = groupBy(plan.doubts ?? [], ({ person }) => person);
+  return { now, accepted, doubts, untouched: untouchedIn(plan, people, accepted, now), notes: plan.notes };
 }
 
 /** Puts the result in the audit log. If the journal fails now, the operator is still told what was done. */
@@ -76,7 +82,10 @@ export async function record(job: RunningJob, judged: AccessResult): Promise<Acc
 /** Each account's verdict under its person, then the whole result. */
 async function logResult(job: RunningJob, result: AccessResult): Promise<void> {
   await job.journal.write(async (journal) => {
-    for (const { app, targets } of result.apps) {
+    for (const { app, targets, untouched, searchesBy } of result.apps) {
+      for (const { person: name, why } of searchesBy === "name" ? untouched : []) {
+        if (why === "no-match" && !isAddress(name)) await journal.asked.put(app, fold(name), { name, at: job.now() });
+      }
       for (const { person, account, verdict, closesAt, steps } of targets) {
         const removed = steps.reduce((sum, step) => sum + step.removed, 0);
         const data = { command: job.run.command, account, verdict, closesAt, removed };

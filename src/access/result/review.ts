@@ -1,9 +1,6 @@
-// The review step: collects what no source holds, from the profile, the journal and what people left behind.
-import { describe, fold, isSameAccount, nameOf } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
-import { groupBy, unique } from "../../model/lists.ts";
 import { type AppRun, attempt } from "../close/pass.ts";
 import { leftStopped } from "../close/pause.ts";
 import { talliesOf } from "../close/tally.ts";
@@ -68,41 +65,4 @@ function stoppedExposure(source: string): Exposure {
     summary: `The app was stopped to edit ${source}, and its start command has not succeeded since.`,
     remedy: "Run: sessctl verify --fix",
   };
-}
-
-/**
- * By person: the other accounts in this app that share an address with one of theirs.
- * Anybody can type somebody else's address into their profile, so these are reported and never followed.
- */
-export async function sameAddresses(
-  job: Job,
-  { app, targets }: AppRun,
-  everywhere: readonly AccountTarget[],
-): Promise<Map<string, Exposure[]>> {
-  const addresses = everywhere.flatMap(({ person, subject }) =>
-    subject.emails.map((email) => ({ person, email: fold(email) })),
-  );
-  const byAddress = groupBy(addresses, ({ email }) => email);
-  const exposures = new Map<string, Exposure[]>();
-  if (byAddress.size === 0) return exposures;
-  const own = new Set(targets.map(({ subject }) => subject?.id));
-  const others = (await app.accounts.find([...byAddress.keys()], { ignoreCase: true })).filter(
-    ({ id }) => !own.has(id),
-  );
-  const closed = others.length > 0 ? (await job.journal.entries.list(app.name)).filter(isClosed) : [];
-  for (const other of others) {
-    if (closed.some(({ account }) => isSameAccount(account, other))) continue;
-    const sharing = other.emails.flatMap((email) => byAddress.get(fold(email)) ?? []);
-    for (const person of unique(sharing.map((each) => each.person))) {
-      const flag = other.names.length > 0 ? `--also ${app.name}=${nameOf(other)}` : `--id ${app.name}=${other.id}`;
-      const exposure = {
-        code: `same-address/${other.id}`,
-        appWide: true,
-        summary: `${describe(other)} has the same e-mail address as ${person}, and was left alone.`,
-        remedy: `If it is the same person, add: ${flag}`,
-      };
-      exposures.set(person, [...(exposures.get(person) ?? []), exposure]);
-    }
-  }
-  return exposures;
 }

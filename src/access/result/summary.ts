@@ -1,5 +1,5 @@
 // Turns a run into its result. Nothing here reads a store or the journal.
-import { type AcceptanceResult, findingId } from "../../model/acceptance.ts";
+import { type AcceptanceResult, covering, findingId } from "../../model/acceptance.ts";
 import { nameOf, type Subject } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { type Exposure, endOf, hasExpired, isNote, type Remark } from "../../model/holding.ts";
@@ -17,7 +17,8 @@ import type {
 import { iso } from "../../model/time.ts";
 import { type AppRun, errorsOf, unreadableOf } from "../close/pass.ts";
 import { type Tally, talliesOf } from "../close/tally.ts";
-import type { Found, Target } from "../who/target.ts";
+import type { Doubt } from "../who/doubts.ts";
+import { beganAt, type Found, type Target } from "../who/target.ts";
 import { judge, judgeApp, judgeExposure, judgeSight, judgeStep } from "./verdict.ts";
 
 /** What a result says besides what the passes saw. */
@@ -26,6 +27,8 @@ export interface Findings {
   readonly accepted: ReadonlyMap<string, AcceptanceResult>;
   readonly untouched: readonly UntouchedResult[];
   readonly notes: readonly string[];
+  /** By person. Those of somebody who has a target go with it. */
+  readonly doubts?: ReadonlyMap<string, readonly Doubt[]>;
   /** From the review. */
   readonly remarks?: ReadonlyMap<Target, readonly Remark[]>;
 }
@@ -41,6 +44,7 @@ export function toResult(run: AppRun, findings: Findings): AppResult {
     unreadable,
     errors,
     notes: findings.notes,
+    searchesBy: run.app.accounts.searchesBy,
   });
 }
 
@@ -59,9 +63,10 @@ export function exposureResult(
   accountId: string | undefined,
   { code, summary, remedy, endsAt, appWide }: Exposure,
   accepted: ReadonlyMap<string, AcceptanceResult>,
+  since: number,
 ): ExposureResult {
   const id = findingId(app, code, appWide ? undefined : accountId);
-  return { id, summary, remedy, endsAt: iso(endsAt), accepted: accepted.get(id) };
+  return { id, summary, remedy, endsAt: iso(endsAt), accepted: covering(accepted.get(id), since) };
 }
 
 function targetResult(run: AppRun, target: Target, sight: Judged, findings: Findings): TargetResult {
@@ -70,6 +75,7 @@ function targetResult(run: AppRun, target: Target, sight: Judged, findings: Find
   const steps = tallies.map(stepResult);
   const all = [
     ...target.remarks,
+    ...(findings.doubts?.get(target.person) ?? []).flatMap(({ exposure }) => exposure ?? []),
     ...(findings.remarks?.get(target) ?? []),
     ...run.passes.flatMap(({ remarks }) => remarks?.get(target) ?? []),
     ...tallies.flatMap(({ remarks, listed }) => [...remarks, ...listed.flatMap(({ holding }) => holding.leaves ?? [])]),
@@ -80,7 +86,7 @@ function targetResult(run: AppRun, target: Target, sight: Judged, findings: Find
   const exposures = uniqueBy(
     remarks
       .filter((remark): remark is Exposure => !isNote(remark))
-      .map((exposure) => exposureResult(run.app.name, target.subject?.id, exposure, accepted)),
+      .map((exposure) => exposureResult(run.app.name, target.subject?.id, exposure, accepted, beganAt(target, now))),
     ({ id }) => id,
   );
   return {

@@ -44,7 +44,8 @@ export function judgeSight(errors: readonly string[], unreadable: readonly Unrea
 }
 
 function judgeUntouched({ why, exposures }: UntouchedResult): Judged {
-  const verdict = ({ "no-match": "closed", pending: "unknown", refused: "open" } as const)[why];
+  // For the other causes, the exposures say what is left to do.
+  const verdict = why === "pending" ? "unknown" : why === "refused" ? "open" : "closed";
   return judge([only(verdict), ...exposures.map(judgeExposure)]);
 }
 

@@ -1,3 +1,4 @@
+// The one name matcher: whole names, exactly, then ignoring case, then through the ledger.
 import { type Account, allNames, fold, isDeadAddress } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { LedgerEntry } from "../../model/journal.ts";

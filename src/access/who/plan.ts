@@ -1,20 +1,22 @@
+// Asks every app who is meant, and weighs the answers against each other.
+import { describe, fold } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import { type Job, stopIfInterrupted, waitAtMost } from "../../model/job.ts";
-import type { Person } from "../../model/journal.ts";
-import { unique } from "../../model/lists.ts";
+import type { Link, Person } from "../../model/journal.ts";
+import { groupBy, unique } from "../../model/lists.ts";
 import { SECOND } from "../../model/time.ts";
-import { type Match, type Refused, type Resolution, resolve } from "./resolve.ts";
+import { type AppPlan, matchesOf } from "./app-plan.ts";
+import { unsearchable } from "./doubts.ts";
+import { Links } from "./links.ts";
+import { type Namesakes, weighNamesakes } from "./namesakes.ts";
+import { skipInOtherApps, skipNewcomers } from "./newcomers.ts";
+import { type Match, type Refused, resolve } from "./resolve.ts";
+
+export type { AppPlan };
 
 /** How long the apps that answered wait for one that has not. */
 const DEADLINE = 3 * SECOND;
-
-/** Who is meant in one app. With no `app`, it did not answer, and `error` says why. */
-export interface AppPlan extends Resolution {
-  readonly name: string;
-  readonly app?: App;
-  readonly error?: string;
-}
 
 export interface Planning {
   readonly handle: AppHandle;
@@ -26,15 +28,38 @@ export interface Planning {
 
 export type Guard = (handle: AppHandle, app: App, matches: readonly Match[]) => Promise<Refused[]>;
 
-export async function planApp(job: Job, handle: AppHandle, people: readonly Person[], guard?: Guard): Promise<AppPlan> {
+export interface PlanOptions {
+  readonly namesakes: Namesakes;
+  readonly guard?: Guard;
+  /** Links that count as if the journal had them. */
+  readonly answers?: readonly Link[];
+  /** Waits for every app, however slow. */
+  readonly patient?: boolean;
+}
+
+/** One app's answer, not yet weighed against the others'. */
+export async function planApp(
+  job: Job,
+  handle: AppHandle,
+  people: readonly Person[],
+  options: Pick<PlanOptions, "guard" | "answers"> = {},
+): Promise<AppPlan> {
   const { name } = handle;
   job.progress(name, "connecting");
+  const answers = options.answers?.filter(({ app }) => app === name) ?? [];
   try {
     const app = await handle.open();
-    const found = await resolve(app, people, await job.journal.entries.list(name));
-    const refused = [...found.refused, ...((await guard?.(handle, app, found.matches)) ?? [])];
-    const matches = found.matches.filter((match) => !refused.some(({ person }) => person === match.person));
-    return { ...found, name, app, matches, refused };
+    const ledger = await job.journal.entries.list(name);
+    const links = new Links([...(await job.journal.links.list(name)), ...answers]);
+    const resolved = { ...(await resolve(app, people, ledger, links)), name, app, links, answers };
+    const plan = await skipNewcomers(job, resolved, people, ledger);
+    const unsafe = plan.matches.flatMap(({ person, subject }) =>
+      subject.doubt ? { person, message: `${describe(subject)} in ${name}: ${subject.doubt}` } : [],
+    );
+    const refused = [...plan.refused, ...unsafe, ...((await options.guard?.(handle, app, plan.matches)) ?? [])];
+    const stopped = new Set(refused.map(({ person }) => person));
+    const matches = plan.matches.filter(({ person }) => !stopped.has(person));
+    return { ...plan, matches, barred: plan.matches.filter(({ person }) => stopped.has(person)), refused };
   } catch (error) {
     const nothing = { name, matches: [], refused: [], notes: [] };
     if (!(error instanceof Refusal)) return { ...nothing, error: messageOf(error) };
@@ -46,24 +71,42 @@ export async function planApp(job: Job, handle: AppHandle, people: readonly Pers
   }
 }
 
-/** Asks every app at once. A slow one is waited for past the deadline only while somebody has no match at all. */
+/** Asks every app at once. An account that `link` has filed under another name brings that name's accounts with it. */
 export async function planAll(
   job: Job,
   handles: readonly AppHandle[],
-  people: readonly Person[],
-  guard?: Guard,
+  named: readonly Person[],
+  options: PlanOptions,
 ): Promise<Planning[]> {
-  const plannings = handles.map((handle) => {
-    const planning: Planning = {
+  const first = await askAll(job, handles, named, options);
+  const people = withLinkedNames(named, answered(first));
+  const plannings = people ? await askAll(job, handles, people, options) : first;
+
+  const weigh = (plans: readonly AppPlan[], earlier: readonly AppPlan[] = []): AppPlan[] => {
+    const skipped = skipInOtherApps([...earlier, ...plans]).slice(earlier.length);
+    return weighNamesakes(skipped, named, options.namesakes, earlier.flatMap(matchesOf));
+  };
+  const early = weigh(answered(plannings));
+  return plannings.map(({ handle, answer }) => {
+    const plan = early.find(({ name }) => name === handle.name);
+    if (plan) return { handle, plan, answer: Promise.resolve(plan) };
+    return planningOf(
       handle,
-      answer: planApp(job, handle, people, guard).then((plan) => {
-        planning.plan = plan;
-        return plan;
-      }),
-    };
-    return planning;
+      answer.then((late) => weigh([late], early)[0] ?? late),
+    );
   });
-  await waitAtMost(DEADLINE, Promise.all(plannings.map(({ answer }) => answer)));
+}
+
+/** A slow app is waited for past the deadline only while somebody has no match at all. */
+async function askAll(
+  job: Job,
+  handles: readonly AppHandle[],
+  people: readonly Person[],
+  options: PlanOptions,
+): Promise<Planning[]> {
+  const plannings = handles.map((handle) => planningOf(handle, planApp(job, handle, people, options)));
+  const all = Promise.all(plannings.map(({ answer }) => answer));
+  await (options.patient ? all : waitAtMost(DEADLINE, all));
   for (;;) {
     stopIfInterrupted(job);
     const waiting = plannings.flatMap(({ plan, answer }) => (plan ? [] : answer));
@@ -72,12 +115,45 @@ export async function planAll(
   }
 }
 
+function planningOf(handle: AppHandle, answer: Promise<AppPlan>): Planning {
+  const planning: Planning = {
+    handle,
+    answer: answer.then((plan) => {
+      planning.plan = plan;
+      return plan;
+    }),
+  };
+  return planning;
+}
+
+/** Undefined if no match leads to another name. Matches that are filed under different people lead nowhere. */
+function withLinkedNames(people: readonly Person[], plans: readonly AppPlan[]): Person[] | undefined {
+  const filed = weighNamesakes(plans, people, "show").flatMap((plan) =>
+    matchesOf(plan).map(({ person, subject }) => ({ person, owners: plan.links?.ownersOf(subject).map(fold) ?? [] })),
+  );
+  const byPerson = groupBy(
+    filed.filter(({ owners }) => owners.length > 0),
+    ({ person }) => person,
+  );
+  const widened = people.map((person): Person => {
+    const own = byPerson.get(person.name) ?? [];
+    const isShared = (name: string): boolean => own.every(({ owners }) => owners.includes(name));
+    const linkedAs = own[0]?.owners.filter((name) => isShared(name) && name !== fold(person.name)) ?? [];
+    return linkedAs.length > 0 ? { ...person, linkedAs } : person;
+  });
+  return widened.some((person, index) => person !== people[index]) ? widened : undefined;
+}
+
 export function answered(plannings: readonly Planning[]): AppPlan[] {
   return plannings.flatMap(({ plan }) => plan ?? []);
 }
 
-function unknownAmong(people: readonly Person[], plans: readonly AppPlan[]): string[] {
-  const known = new Set(plans.flatMap(({ matches, refused }) => [...matches, ...refused]).map(({ person }) => person));
+export function unknownAmong(people: readonly Person[], plans: readonly AppPlan[]): string[] {
+  const known = new Set(
+    plans
+      .flatMap(({ matches, refused, doubts = [] }) => [...matches, ...refused, ...doubts])
+      .map(({ person }) => person),
+  );
   return people.map(({ name }) => name).filter((name) => !known.has(name));
 }
 
@@ -87,9 +163,8 @@ export function refuseUnknown(people: readonly Person[], plans: readonly AppPlan
   if (unknown.length === 0 || plans.some(({ error }) => error !== undefined)) return;
   const names = unknown.map((name) => `"${name}"`).join(", ");
   const apps = plans.map(({ name }) => name).join(", ");
-  throw new Refusal(
-    [`no account is named ${names} in ${apps}${hint}`, ...plans.flatMap(({ notes }) => notes)].join("\n"),
-  );
+  const notes = [...unsearchable(plans, unknown), ...plans.flatMap(({ notes }) => notes)];
+  throw new Refusal([`no account is named ${names} in ${apps}${hint}`, ...notes].join("\n"));
 }
 
 export function refuseRefused(plans: readonly AppPlan[]): void {
@@ -102,8 +177,9 @@ export async function planStrictly(
   job: Job,
   handles: readonly AppHandle[],
   people: readonly Person[],
+  namesakes: Namesakes = "show",
 ): Promise<AppPlan[]> {
-  const plans = await Promise.all(handles.map((handle) => planApp(job, handle, people)));
+  const plans = answered(await planAll(job, handles, people, { namesakes, patient: true }));
   refuseRefused(plans);
   refuseUnknown(people, plans);
   return plans;

@@ -1,13 +1,18 @@
-import { describe } from "../../model/account.ts";
+// Finds the accounts that some people mean in one app.
+import { describe, isSameAccount } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import { Directory } from "./directory.ts";
+import { candidate, type Doubt } from "./doubts.ts";
 import { isClosed, type Known, withoutTakenNames } from "./ledger.ts";
+import { Links, namesOf } from "./links.ts";
 
 export interface Match extends Known {
   readonly person: string;
   readonly aliased: boolean;
+  /** `link` has it as the person's. */
+  readonly linked?: boolean;
 }
 
 export interface Refused {
@@ -20,6 +25,7 @@ export interface Resolution {
   readonly matches: readonly Match[];
   readonly refused: readonly Refused[];
   readonly notes: readonly string[];
+  readonly doubts?: readonly Doubt[];
 }
 
 /** Names are compared whole: exactly, then ignoring case, then through the ledger. Two matches are refused. */
@@ -27,6 +33,7 @@ export async function resolve(
   app: App,
   people: readonly Person[],
   ledger: readonly LedgerEntry[],
+  links = new Links(),
 ): Promise<Resolution> {
   const aliasesOf = (person: Person): NonNullable<Person["aliases"]> =>
     person.aliases?.filter((alias) => alias.app === app.name) ?? [];
@@ -34,11 +41,13 @@ export async function resolve(
     people.flatMap(aliasesOf).flatMap((alias) => (alias.by === by ? alias.value : []));
   const names = [...people.flatMap(namesOf), ...aliasValues("name")];
   const ids = aliasValues("id");
-  const directory = await Directory.load(app, ledger, names, ids);
+  const linkedIds = people.flatMap((person) => links.of(person)).map(({ account }) => account.id);
+  const directory = await Directory.load(app, ledger, names, [...ids, ...linkedIds]);
 
   const matches: Match[] = [];
   const refused: Refused[] = [];
   const notes: string[] = [];
+  const doubts: Doubt[] = [];
   const add = (person: Person, aliased: boolean, known: readonly Known[]): void => {
     matches.push(...known.map((each) => ({ ...each, person: person.name, aliased })));
   };
@@ -47,8 +56,7 @@ export async function resolve(
       some.flatMap((name) => directory.named(name)),
       ({ subject }) => subject.id,
     );
-  const addOne = (person: Person, aliased: boolean, some: readonly string[]): void => {
-    const candidates = named(some);
+  const addOne = (person: Person, aliased: boolean, some: readonly string[], candidates = named(some)): void => {
     if (candidates.length === 1) add(person, aliased, candidates);
     else refused.push({ person: person.name, message: whyNotOne(app, some.join(" or "), candidates) });
   };
@@ -62,14 +70,30 @@ export async function resolve(
 
   for (const person of people) {
     const aliases = aliasesOf(person);
-    const remembered = directory.aliasedTo(person.name);
+    const mayBeTheirs = ({ subject }: Known): boolean => !links.rulesOut(person, subject);
+    const remembered = directory.aliasedTo(person.name).filter(mayBeTheirs);
     for (const { by, value } of aliases) {
       if (by === "id") addById(person, value);
       else addOne(person, true, [value]);
     }
     if (aliases.length > 0) continue;
-    if (remembered.length > 0) {
-      const others = directory.named(person.name).filter((one) => !remembered.some((own) => isSame(own, one)));
+    const byName = named(namesOf(person)).filter(mayBeTheirs);
+    const linked = links.of(person).flatMap(({ same, account }) => {
+      const known = directory.withId(account.id);
+      return same && isSameAccount(account, known.subject) && mayBeTheirs(known) ? known : [];
+    });
+    if (linked.some(({ subject }) => !subject.deleted)) {
+      add(person, true, remembered);
+      matches.push(...linked.map((known) => ({ ...known, person: person.name, aliased: false, linked: true })));
+      const others = byName.filter(
+        (one) => !one.subject.deleted && ![...linked, ...remembered].some((own) => isSame(own, one)),
+      );
+      const because = `is named ${person.name}, who is linked to another account here`;
+      doubts.push(...others.map(({ subject }) => candidate(app.name, person.name, subject, "same-name", because)));
+    } else if (remembered.length > 0) {
+      const others = directory
+        .named(person.name)
+        .filter((one) => mayBeTheirs(one) && !remembered.some((own) => isSame(own, one)));
       if (others.length > 0 && !remembered.some(({ subject, entry }) => isClosed(entry) && !subject.deleted)) {
         refused.push({ person: person.name, message: whyNotOne(app, person.name, [...remembered, ...others]) });
         continue;
@@ -78,10 +102,10 @@ export async function resolve(
       notes.push(
         ...others.map(({ subject }) => `${describe(subject)} is left alone: ${aliasNote(app, person, subject.id)}`),
       );
-    } else if (named(namesOf(person)).length > 0) addOne(person, false, namesOf(person));
+    } else if (byName.length > 0) addOne(person, false, namesOf(person), byName);
     else notes.push(...directory.reusedNotes(person.name));
   }
-  return { matches: await withoutTakenNames(app, uniqueBy(matches, keyOf)), refused, notes };
+  return { matches: await withoutTakenNames(app, uniqueBy(matches, keyOf)), refused, notes, doubts };
 }
 
 function keyOf({ subject, person }: Match): string {
@@ -90,10 +114,6 @@ function keyOf({ subject, person }: Match): string {
 
 function isSame(a: Known, b: Known): boolean {
   return a.subject.id === b.subject.id;
-}
-
-function namesOf({ name, otherNames = [] }: Person): string[] {
-  return [name, ...otherNames];
 }
 
 function aliasNote(app: App, { name }: Person, id: string): string {

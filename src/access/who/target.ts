@@ -21,6 +21,8 @@ export interface Target {
   readonly remarks: readonly Remark[];
   /** It stands for what earlier runs have revoked. */
   readonly isRevoked?: boolean;
+  /** When the last of those runs was. */
+  readonly revokedAt?: number;
   /** As last read. Only close/states.ts sets it. */
   entry?: LedgerEntry;
   takes(source: Source): boolean;
@@ -65,6 +67,11 @@ export function isEdited(target: Target): boolean {
 
 export function staysClosed(target: Target): target is AccountTarget {
   return isAccount(target) && (target.intent === "close" || target.intent === "keep");
+}
+
+/** When its closure or revocation began. An earlier acceptance does not cover it. */
+export function beganAt({ entry, revokedAt }: Target, now: number): number {
+  return entry && entry.state !== "restored" ? entry.since : (revokedAt ?? now);
 }
 
 export function modeTakes(mode: Mode, source: Source): boolean {

@@ -1,16 +1,17 @@
 import { revokedTarget } from "../../access/close/came-back.ts";
 import { attempt } from "../../access/close/pass.ts";
 import { readSource } from "../../access/close/scan.ts";
+import { Links } from "../../access/who/links.ts";
 import type { Found, Target } from "../../access/who/target.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
-import { allNames, answersTo, fold } from "../../model/account.ts";
+import { answersTo, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isNote, KINDS } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
-import { quoted } from "../../stores/command.ts";
+import { quoted } from "../../model/shell.ts";
 import { Census } from "./census.ts";
 import { Holders } from "./holders.ts";
 import { limitDrafts } from "./limits.ts";
@@ -42,10 +43,11 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
   const { policy, staff } = standards;
   const holders = new Holders(app);
   const lists = new Lists(holders);
+  const links = new Links(await job.journal.links.list(app.name));
   job.progress(app.name, "reading accounts");
   await holders.load(job, (account) => {
     if (account.admin) lists.add("administrator", { by: "id", value: account.id });
-    if (!staff || allNames(account).some((name) => staff.has(fold(name)))) return;
+    if (!staff || links.namesFor(account).some((name) => staff.has(fold(name)))) return;
     if (!protect.some((name) => answersTo(account, name))) lists.add("not-on-roster", { by: "id", value: account.id });
   });
   for (const [value, { state }] of holders.ledger) if (state !== "closed") lists.add("unfinished", { by: "id", value });

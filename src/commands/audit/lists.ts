@@ -1,10 +1,10 @@
 import type { Found } from "../../access/who/target.ts";
-import { type AcceptanceResult, findingId } from "../../model/acceptance.ts";
+import { type AcceptanceResult, covering, findingId } from "../../model/acceptance.ts";
 import { nameOf } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
 import type { Owner } from "../../model/holding.ts";
 import { chunks, unique } from "../../model/lists.ts";
-import { quoted } from "../../stores/command.ts";
+import { quoted } from "../../model/shell.ts";
 import type { Holders } from "./holders.ts";
 import type { Concerned, Finding } from "./result.ts";
 import type { Code, Rule } from "./rules.ts";
@@ -65,13 +65,13 @@ export class Lists {
           holdings: count.holdings,
           labels: count.labels,
           fix: commandFor(fix, app, count, current),
-          accepted: accepted.get(own) ?? accepted.get(id),
+          accepted: covering(accepted.get(own) ?? accepted.get(id), ledger.get(key)?.since ?? 0),
         });
       }
       this.#counts.delete(code);
       if (accounts.length === 0) return [];
       accounts.sort((a, b) => Number(Boolean(a.accepted)) - Number(Boolean(b.accepted)) || (a.name < b.name ? -1 : 1));
-      const whole = accepted.get(id) ?? accounts[0]?.accepted;
+      const whole = accounts[0]?.accepted;
       return [{ id, app: app.name, code, ...rule, count: accounts.length, accounts, accepted: whole }];
     });
   }

@@ -2,7 +2,7 @@
 import { acceptancesOf, covering } from "../../model/acceptance.ts";
 import type { Job } from "../../model/job.ts";
 import { ALL_APPS, noticeId } from "../../model/notice.ts";
-import { quoted } from "../../stores/command.ts";
+import { quoted } from "../../model/shell.ts";
 import type { Finding } from "./result.ts";
 
 export async function noticeFindings(job: Job, apps: readonly string[]): Promise<Finding[]> {

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { quoted } from "../../stores/command.ts";
+import { quoted } from "../../model/shell.ts";
 import type { Census } from "./census.ts";
 import type { Draft } from "./result.ts";
 

@@ -21,7 +21,8 @@ export async function doctor(config: Config, apps: readonly ConfiguredApp[], run
   try {
     const checked = apps.map(async (app): Promise<AppHealth> => {
       const health = await checkApp(config, app, running);
-      const accepted = journal && (await acceptancesOf({ journal, now: running.now }, app.name));
+      const accepted =
+        journal && (await acceptancesOf({ journal, now: running.now, accepted: config.accepted }, app.name));
       return {
         ...health,
         findings: health.findings.map((finding) => ({ ...finding, accepted: accepted?.get(finding.id) })),

@@ -1,4 +1,4 @@
-import type { AcceptanceResult } from "../../model/acceptance.ts";
+import { type AcceptanceResult, covering } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import { unique } from "../../model/lists.ts";
 import type { AccountResult, ExposureResult, TargetResult, Verdict } from "../../model/result.ts";
@@ -83,10 +83,17 @@ export class Closure {
     for (const exposure of exposures) this.#exposures.set(exposure.id, exposure);
   }
 
-  evidence(acceptances: Acceptances, now: string): AccountEvidence {
+  /** `settled` are the ids of candidates about which `link` has an answer. */
+  evidence(acceptances: Acceptances, now: string, settled: ReadonlySet<string>): AccountEvidence {
     const { app, account, action, startedAt, restoredAt } = this;
     const { target, at = now, errors = [] } = this.#latest ?? {};
-    const exposures = [...this.#exposures.values()].map((each) => asOfNow(each, at, acceptances, now));
+    const exposures = [...this.#exposures.values()]
+      .filter(({ id }) => !settled.has(id))
+      .map((each) => {
+        // An older sessctl let an acceptance cover later closures.
+        const accepted = covering(each.accepted, Date.parse(startedAt));
+        return asOfNow({ ...each, accepted }, at, acceptances, now);
+      });
     const status = restoredAt ? "restored" : this.#verdict(exposures);
     const unproved = this.unfinished || !this.#latest ? ["The audit log has no read-back of this account."] : [];
     return {

@@ -1,8 +1,9 @@
 import type { AcceptResult } from "../../access/accept.ts";
+import type { Identity } from "../../model/account.ts";
 import type { Attribution } from "../../model/app.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
 import type { Journal, LogEntry, Mode } from "../../model/journal.ts";
-import type { AccountResult, Verdict } from "../../model/result.ts";
+import type { AccountResult, AppResult, Verdict } from "../../model/result.ts";
 
 /** What the events hold between them. Each has only some of it. */
 export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {
@@ -10,7 +11,10 @@ export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResu
   readonly mode?: Mode;
   /** Names when a run starts; each person's verdict when it finishes. */
   readonly people?: readonly (string | { readonly person: string })[];
-  readonly apps?: readonly { readonly app: string }[];
+  readonly apps?: readonly ({ readonly app: string } & Partial<Pick<AppResult, "targets" | "untouched">>)[];
+  /** Of a link. */
+  readonly linked?: Identity;
+  readonly same?: boolean;
   readonly account?: AccountResult | null;
   readonly verdict?: Verdict | "pass" | "fail" | "refused";
   readonly removed?: number;

@@ -1,13 +1,16 @@
 import type { AcceptResult } from "../../access/accept.ts";
 import { isClosed } from "../../access/who/ledger.ts";
-import type { AcceptanceResult } from "../../model/acceptance.ts";
+import { skippedResults } from "../../access/who/skipped.ts";
+import { type AcceptanceResult, acceptancesOf } from "../../model/acceptance.ts";
 import { fold, nameOf } from "../../model/account.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
-import type { LedgerEntry, LogEntry } from "../../model/journal.ts";
-import type { AccessResult, AccountResult, AppResult, UntouchedResult } from "../../model/result.ts";
+import type { LedgerEntry, Link, LogEntry } from "../../model/journal.ts";
+import { ALL_APPS } from "../../model/notice.ts";
+import type { AccessResult, AccountResult, AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
 import { iso } from "../../model/time.ts";
 import { Closure, type Sighting } from "./closure.ts";
 import { dataOf, peopleIn } from "./events.ts";
+import { linksByName } from "./linked.ts";
 import type { RunEvidence } from "./result.ts";
 
 /** The latest word on a person in an app where no account of theirs was reached. */
@@ -24,6 +27,9 @@ export class History {
   /** By person in lower case, then by app. */
   readonly gaps = new Map<string, Map<string, Gap>>();
   readonly acceptances = new Map<string, AcceptanceResult>();
+  /** The skipped names that nobody has accepted, by id. */
+  readonly skipped = new Map<string, ExposureResult>();
+  linksOf: (names: readonly string[]) => Link[] = () => [];
   /** Each account's latest closure. */
   readonly #current = new Map<string, Closure>();
   readonly #revocations: Closure[] = [];
@@ -58,7 +64,17 @@ export class History {
       const earlier = history.gaps.get(fold(person.name))?.get(app);
       history.#setGap(person.name, app, { ...earlier, why: "pending", exposures: [], at: iso(since) });
     }
+    history.linksOf = linksByName(await job.journal.links.list());
+    const notices = await job.journal.notices.list(ALL_APPS);
+    for (const each of (await skippedResults(job, notices)) ?? [])
+      if (!each.accepted) history.skipped.set(each.id, each);
+    for (const [id, acceptance] of await acceptancesOf(job))
+      if (acceptance.permanent) history.acceptances.set(id, acceptance);
     return history;
+  }
+
+  closureOf({ app, account }: Link): Closure | undefined {
+    return this.#current.get(`${app}/${account.id}`);
   }
 
   isCurrent(closure: Closure): boolean {
@@ -101,6 +117,26 @@ export class History {
         if (command !== "revoke") this.#addResult(sighting, result);
         else if (run === this.run) this.#addRevocation(sighting, result);
       }
+      if (command === "verify") this.#addAsked(run, at, (entry.data as Partial<AccessResult>).apps ?? []);
+    }
+  }
+
+  /** `verify` looks in each of its apps for the names of every account that it checks, whatever name it was closed under. */
+  #addAsked(run: string, at: string, results: readonly AppResult[]): void {
+    const checked = results.flatMap(({ app, targets }) =>
+      targets.flatMap(({ person, account }) => {
+        const closure = this.#current.get(`${app}/${account?.id}`);
+        return closure?.action && !closure.restoredAt ? { person, closure } : [];
+      }),
+    );
+    for (const { app, targets, untouched, errors, notInConfig } of results) {
+      if (errors.length > 0 || notInConfig) continue;
+      const doubted = untouched.filter(({ why, exposures }) => why !== "no-match" || exposures.length > 0);
+      const met = new Set([...targets, ...doubted].map(({ person }) => person));
+      for (const name of checked.flatMap(({ person, closure }) => (met.has(person) ? [] : [...closure.people]))) {
+        const why = this.gaps.get(name)?.get(app)?.why ?? "not-asked";
+        if (why === "not-asked") this.#setGap(name, app, { why: "no-match", exposures: [], run, at });
+      }
     }
   }
 
@@ -125,6 +161,7 @@ export class History {
   #addResult(sighting: Sighting, result: AppResult): void {
     const { app, targets, untouched, errors } = result;
     const { run, command, at } = sighting;
+    if (result.notInConfig) return;
     const startedAt = this.runs.get(run)?.startedAt ?? at;
     for (const target of targets) {
       const { account, person } = target;
@@ -141,7 +178,7 @@ export class History {
     for (const { person, ...gap } of untouched) {
       // Only closing leaves a name pending in the ledger, and only closing can lift a refusal.
       const earlier = this.gaps.get(fold(person))?.get(app);
-      if (command !== "verify" || gap.why === "refused" || (gap.why === "no-match" && earlier?.why !== "refused")) {
+      if (command !== "verify" || gap.why === "refused" || (gap.why !== "pending" && earlier?.why !== "refused")) {
         this.#setGap(person, app, { ...gap, run, at });
       }
     }

@@ -1,9 +1,12 @@
+import { skippedName } from "../../access/who/skipped.ts";
 import { fold } from "../../model/account.ts";
 import type { Attribution } from "../../model/app.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { LogEntry } from "../../model/journal.ts";
+import { noticeId } from "../../model/notice.ts";
 import { iso } from "../../model/time.ts";
 import { dataOf, type EventData, peopleIn } from "./events.ts";
+import { isAbout, linksByName } from "./linked.ts";
 
 /** An entry must pass every filter that is given. Times are epoch milliseconds. */
 export interface LogFilter {
@@ -47,14 +50,29 @@ export async function* readEntries(job: Job, filter: LogFilter): AsyncGenerator<
 /** A run's start and end concern whomever its other entries do, which takes a pass of its own to find out. */
 async function concernOf(job: Job, { user, apps, run }: LogFilter): Promise<(entry: LogEntry) => boolean> {
   if (user === undefined && apps === undefined) return () => true;
+  const links = user === undefined ? [] : linksByName(await job.journal.links.list())([user]);
+  const known = new Set([user ?? "", ...links.map(({ person }) => person)].map(fold));
+  const isKnown = (name: string | undefined): boolean => name !== undefined && known.has(fold(name));
+  /** Their accounts, as app/id, and the ids of the exposures that runs printed for them. */
   const accounts = new Set<string>();
+  const exposures = new Set([noticeId(skippedName(user ?? ""))]);
   const isTheirs = (entry: LogEntry): boolean => {
     if (user === undefined) return true;
     const data = dataOf(entry);
     const { account, id = "" } = data;
-    if (entry.event === "finding.accepted") return accounts.has(`${entry.app}/${id.split("/").slice(2).join("/")}`);
-    const names = [entry.person, account?.name, ...(account?.emails ?? []), ...peopleIn(data)];
-    if (!names.some((name) => name !== undefined && fold(name) === fold(user))) return false;
+    if (entry.event === "finding.accepted") {
+      const parts = id.split("/");
+      return (
+        exposures.has(id) || parts.some((_, at) => at > 1 && accounts.has([entry.app, ...parts.slice(at)].join("/")))
+      );
+    }
+    for (const { targets = [], untouched = [] } of data.apps ?? []) {
+      const own = [...targets, ...untouched].filter(({ person }) => isKnown(person));
+      for (const exposure of own.flatMap((each) => each.exposures ?? [])) exposures.add(exposure.id);
+    }
+    const link = links.find((each) => isAbout(each, { app: entry.app, account }));
+    const isTheirAccount = link?.same ?? [account?.name, ...(account?.emails ?? [])].some(isKnown);
+    if (!isTheirAccount && ![entry.person, ...peopleIn(data)].some(isKnown)) return false;
     if (account) accounts.add(`${entry.app}/${account.id}`);
     return true;
   };

@@ -1,11 +1,16 @@
-import { fold } from "../../model/account.ts";
+import { notInConfig } from "../../access/result/untouched.ts";
+import { candidateIds } from "../../access/who/doubts.ts";
+import { skippedName } from "../../access/who/skipped.ts";
+import { describe, fold } from "../../model/account.ts";
 import { Refusal } from "../../model/errors.ts";
 import type { Job } from "../../model/job.ts";
 import { groupBy, unique } from "../../model/lists.ts";
+import { ALL_APPS, noticeId } from "../../model/notice.ts";
 import { iso } from "../../model/time.ts";
 import type { RosterRow } from "../roster/read.ts";
 import { asOfNow, type Closure, latestOf, verdictOn } from "./closure.ts";
 import { History } from "./history.ts";
+import { isAbout } from "./linked.ts";
 import { type AppGap, type Control, type PersonEvidence, type ReportResult, STATUSES, type Status } from "./result.ts";
 
 const CONTROLS: readonly Control[] = [
@@ -59,11 +64,15 @@ export async function reportRun(job: Job, id: string, scope: Scope): Promise<Rep
     if (isBlank && scope.only) return [];
     // Without an account, all that is left is what other runs found. It says nothing of a run that fell short.
     const fellShort = evidence.accounts.length === 0 && (!run?.finishedAt || run.command === "restore");
-    const untouched = [...evidence.untouched, ...(closes ? unaskedIn(scope, evidence) : [])];
+    const unasked = closes && evidence.status !== "restored" ? unaskedIn(scope, evidence) : [];
     return {
       ...evidence,
-      untouched,
-      status: isBlank || fellShort ? "unknown" : evidence.status,
+      untouched: [...evidence.untouched, ...unasked],
+      ...((isBlank || fellShort || unasked.length > 0) && {
+        status: "unknown",
+        closedAt: undefined,
+        closesAt: undefined,
+      }),
       runs: unique([id, ...evidence.runs]),
     };
   });
@@ -89,7 +98,10 @@ export async function reportLeavers(job: Job, { name, due, later }: Leavers, sco
     // The name that the operator used leads on to the accounts named with --also and --id.
     const names = unique([...given, ...closuresOf(given).flatMap((closure) => [...closure.people])]);
     const linked = closuresOf(names).filter((closure) => names.some((each) => closure.people.has(each)));
-    const own = unique([...closuresOf(given), ...linked]);
+    const namesakes = history.linksOf(given).filter(({ same }) => !same);
+    const own = unique([...closuresOf(given), ...linked]).filter(
+      (closure) => !namesakes.some((link) => isAbout(link, closure)),
+    );
     const evidence = personOf(history, row.name, own, names, scope, now);
     const unasked = unaskedIn(scope, evidence);
     const status = leaverStatus(evidence, unasked.length > 0, notDue.has(row));
@@ -127,12 +139,21 @@ function personOf(
   person: string,
   all: readonly Closure[],
   names: readonly string[],
-  { only }: Scope,
+  { configured, only }: Scope,
   now: string,
 ): PersonEvidence {
   const { acceptances } = history;
-  const closures = all.filter(({ app }) => only?.includes(app) ?? true);
-  const accounts = closures.map((closure) => closure.evidence(acceptances, now));
+  const isInScope = ({ app }: { app: string }): boolean => only?.includes(app) ?? true;
+  const links = history.linksOf(names).filter(isInScope);
+  const wasClosed = all.some(({ action, restoredAt }) => action && !restoredAt);
+  const lacking = links.filter((link) => wasClosed && link.same && !all.some((closure) => isAbout(link, closure)));
+  const closures = unique([...all, ...lacking.flatMap((link) => history.closureOf(link) ?? [])]).filter(isInScope);
+  const settled = new Set(
+    links.flatMap((link) =>
+      link.same && !history.closureOf(link)?.action ? [] : candidateIds(link.app, link.account.id),
+    ),
+  );
+  const accounts = closures.map((closure) => closure.evidence(acceptances, now, settled));
   const found = names
     .flatMap((name) => [...(history.gaps.get(name) ?? [])])
     .sort(([, a], [, b]) => (a.at < b.at ? -1 : 1));
@@ -147,9 +168,27 @@ function personOf(
       app,
       why,
       message,
-      exposures: exposures.map((exposure) => asOfNow(exposure, at, acceptances, now)),
+      exposures: exposures.flatMap((each) => (settled.has(each.id) ? [] : asOfNow(each, at, acceptances, now))),
     }),
   );
+  for (const link of lacking) {
+    const message = `${describe(link.account)} is linked to this person, and no run on record closed it`;
+    if (!history.closureOf(link)) untouched.push({ app: link.app, why: "not-asked", message, exposures: [] });
+  }
+  for (const { app, startedAt, action, restoredAt } of accounts) {
+    if (configured.includes(app) || restoredAt || !action) continue;
+    const exposure = notInConfig(app, acceptances, Date.parse(startedAt));
+    untouched.push({
+      app,
+      why: "not-asked",
+      message: exposure.summary,
+      exposures: [asOfNow(exposure, now, acceptances, now)],
+    });
+  }
+  // A name that no app knows may be a typing error for somebody who still gets in.
+  const skipped =
+    accounts.length === 0 ? names.flatMap((name) => history.skipped.get(noticeId(skippedName(name))) ?? []) : [];
+  if (skipped.length > 0) untouched.push({ app: ALL_APPS, why: "no-match", exposures: skipped });
   const status = worstOf([...accounts.map((each) => each.status), ...untouched.map(gapStatus)]);
   const ends = [...accounts, ...untouched.flatMap(({ exposures }) => exposures)].map(({ closedAt }) => closedAt);
   const runs = [
@@ -169,7 +208,8 @@ function personOf(
 }
 
 function gapStatus({ why, exposures }: AppGap): Status {
-  if (why !== "no-match") return why === "refused" ? "open" : "unknown";
+  if (why === "refused") return "open";
+  if (why === "pending" || (why === "not-asked" && exposures.length === 0)) return "unknown";
   const verdict = verdictOn(exposures);
   return verdict === "closed" ? "no-account" : verdict;
 }
@@ -210,8 +250,10 @@ async function assemble(
   };
   const verdict = verdicts[people[0]?.status ?? "unknown"];
   const unasked = people.flatMap(({ status, untouched }) =>
-    status === "not-due" ? [] : untouched.flatMap(({ app, why }) => (why === "not-asked" ? app : [])),
+    status === "not-due"
+      ? []
+      : untouched.flatMap((gap) => (gap.why === "not-asked" && gapStatus(gap) !== "no-account" ? gap.app : [])),
   );
-  const notCovered = configured.filter((app) => !only.includes(app) || unasked.includes(app));
+  const notCovered = unique([...configured.filter((app) => !only.includes(app)), ...unasked]);
   return { verdict, at: iso(job.now()), of, notCovered, people, runs, log, controls: CONTROLS };
 }

@@ -1,6 +1,6 @@
 import type { Attribution } from "../../model/app.ts";
 import type { LogCheck, Mode } from "../../model/journal.ts";
-import type { AccountResult, ExposureResult, StepResult, Verdict } from "../../model/result.ts";
+import type { AccountResult, ExposureResult, StepResult, UntouchedResult, Verdict } from "../../model/result.ts";
 
 /** The worst first. */
 export const STATUSES = [
@@ -64,8 +64,8 @@ export interface AccountEvidence {
 /** An app in which nothing was done for the person. */
 export interface AppGap {
   readonly app: string;
-  /** As in the run's result, or "not-asked": no run on record looked for them there. */
-  readonly why: "no-match" | "pending" | "refused" | "not-asked";
+  /** As in the run's result, where "not-asked" also means that no run on record looked for them there. */
+  readonly why: UntouchedResult["why"];
   readonly message?: string;
   readonly exposures: readonly ExposureEvidence[];
 }

@@ -88,7 +88,8 @@ export function gapText({ why, message }: AppGap): string {
     "no-match": "no account was found",
     pending: "it has not answered yet; run sessctl verify --fix",
     refused: `refused: ${message}`,
-    "not-asked": "no run on record looked for this person here",
+    skipped: `skipped: ${message}`,
+    "not-asked": message ?? "no run on record looked for this person here",
   }[why];
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { AcceptResult } from "../../access/accept.ts";
 import type { InspectResult, LimitResult } from "../../access/inspect.ts";
+import type { LinkedAccount, LinkResult } from "../../access/link.ts";
 import type { ItemResult, RestoredAccount, RestoreResult } from "../../access/restore.ts";
 import type { AppPurge, PurgeResult } from "../../commands/purge/purge.ts";
 import type { SourcePurge } from "../../commands/purge/source.ts";
@@ -91,7 +92,7 @@ const target = object<Result.TargetResult>(
 
 const untouched = object<Result.UntouchedResult>({
   person: text,
-  why: z.enum(["no-match", "pending", "refused"]),
+  why: z.enum(["no-match", "pending", "refused", "skipped", "not-asked"]),
   message: text.optional(),
   exposures,
 });
@@ -105,6 +106,8 @@ const app = object<Result.AppResult>(
     unreadable: z.array(unreadable),
     errors: texts,
     notes: texts,
+    searchesBy: z.enum(["name", "address"]).optional().describe("Set where accounts have only one of the two"),
+    notInConfig: flag.optional(),
   },
   "app",
 );
@@ -115,6 +118,8 @@ export const access: Shape<Result.AccessResult> = {
   dryRun: flag.optional(),
   people: z.array(object<Result.PersonResult>({ ...judged, person: text, accounts: amount }, "person")),
   apps: z.array(app),
+  notCovered: texts.optional().describe("The apps that --app left out"),
+  passedOver: exposures.optional().describe("Unknown names, and accounts that are newer than their row in a list"),
   scrubbed,
 };
 
@@ -157,6 +162,10 @@ export const restore: Shape<RestoreResult> = {
   ),
   errors: z.array(z.object({ app: text, message: text })),
 };
+
+const linked = z.array(object<LinkedAccount>({ app: text, id: text, name: text, emails: texts, same: flag }, "linked"));
+
+export const link: Shape<LinkResult> = { run: text.optional(), person: text, links: linked, forgotten: linked };
 
 export const accept: Shape<AcceptResult> = { run: text, id: text, ...acceptanceShape };
 

@@ -131,7 +131,7 @@ const person = object<Report.PersonEvidence>(
     untouched: z.array(
       object<Report.AppGap>({
         app: text,
-        why: z.enum(["no-match", "pending", "refused", "not-asked"]),
+        why: z.enum(["no-match", "pending", "refused", "skipped", "not-asked"]),
         message: text.optional(),
         exposures,
       }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { accept, access, inspect, offboard, purge, restore } from "./access.ts";
+import { accept, access, inspect, link, offboard, purge, restore } from "./access.ts";
 import { checklist, clock, demo, doctor, init, probe } from "./checks.ts";
 import { audit, log, logVerify, report } from "./evidence.ts";
 import { text } from "./parts.ts";
@@ -13,6 +13,7 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   revoke: access,
   verify: access,
   restore,
+  link,
   accept,
   purge,
   clock,

@@ -23,7 +23,13 @@ export const kind = z.enum(KINDS).meta({ id: "kind" });
 export const verdict = z.enum(["closed", "closing", "open", "unknown"]).meta({ id: "verdict" });
 export const checkVerdict = z.enum(["pass", "fail", "unknown"]).meta({ id: "checkVerdict" });
 
-export const acceptanceShape = { reason: text, operator: text, at: time, until: time.optional() };
+export const acceptanceShape = {
+  reason: text,
+  operator: text,
+  at: time,
+  until: time.optional(),
+  permanent: flag.optional(),
+};
 export const accepted = object<AcceptanceResult>(acceptanceShape, "acceptance").optional();
 
 export const attributionShape = {

@@ -111,7 +111,7 @@ test("the verdict names the apps that it does not cover", async () => {
   const site = estate(["portal", "shop"]);
   const verdict = async (...flags: string[]) => (await site.text("report", "last", ...flags)).stdout.split("\n")[0];
   await site.change("offboard", "alice", "--app", "portal");
-  expect(await verdict()).toMatch(/^CLOSED.* Not covered: shop\.$/);
+  expect(await verdict()).toMatch(/^UNKNOWN.* Not covered: shop\.$/);
   await site.change("offboard", "alice");
   expect(await verdict()).not.toContain("Not covered");
   expect(await verdict("--app", "shop")).toMatch(/^CLOSED.* Not covered: portal\.$/);

@@ -13,7 +13,9 @@ describe("log", () => {
   const entries = async (...flags: string[]) => (await site.run("log", ...flags)).json.entries;
 
   beforeAll(async () => {
-    site = estate(["portal", "shop"]);
+    site = estate(["portal", "shop"], ({ apps }) => {
+      apps.portal.exposures = { sso: { summary: "SSO.", remedy: "Close it there.", where: { id: 2 } } };
+    });
     offboarding = (await site.change("offboard", "alice", "--ticket", "HR-1", "--reason", "left\x1b[2J")).json.run;
     await site.change("contain", "malice", "--app", "shop");
     await site.change("restore", "malice", "--app", "shop");

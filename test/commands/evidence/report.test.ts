@@ -104,6 +104,7 @@ test("a list of leavers: the time to closure, and who was never offboarded", asy
     for (const [id, name] of ["carol", "dave"].entries()) app.addUser(40 + id, name);
   await site.change("offboard", "alice", "--also", "shop=asmith");
   await site.change("offboard", "carol", "ghost", "--skip-unknown");
+  await site.run("accept", "all/skipped/ghost", "--reason", "never had an account");
   await site.change("offboard", "dave", "--app", "shop");
   await site.change("contain", "bob");
   const rows = ["ALICE@example.test", "malice", "bob", "carol", "dave", "ghost"].map((name) => `${name};${day(-3)}`);

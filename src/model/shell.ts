@@ -1,0 +1,6 @@
+// Commands that sessctl prints for a person to paste.
+
+/** One word of a command for a POSIX shell. */
+export function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
