@@ -79,3 +79,12 @@ it.for(["eval", "time"])("has doctor name the right to %s, which purge needs", a
   const app = await site({ keys: { kind: "session", redis, prefix: "sess:", format: "json", owner: "uid", started } });
   expect((await app.run(["doctor"])).stdout).toContain(right.toUpperCase());
 });
+
+it("shows a client certificate to a server that wants one", async () => {
+  const { url, ca, folder } = await start({
+    tls: true,
+    args: ["--tls-auth-clients", "yes", "--tls-ca-cert-file", "ca.pem"],
+  });
+  await expect(open(`${url}?ca=${ca}`).read(["a"])).rejects.toThrow();
+  expect(await open(`${url}?ca=${ca}&cert=${folder}/server.pem&key=${folder}/server.key`).read(["a"])).toEqual([]);
+});
