@@ -57,8 +57,9 @@ export async function runClose(
     );
   };
   const { dryRun = false, force = false, skipUnknown = false, settle, scrub } = flags;
+  const tickets = new Map(named.flatMap(({ name, ticket }) => (ticket === undefined ? [] : [[name, ticket] as const])));
   const job = await context.job(dryRun ? "read" : "write", flags);
-  return close({ ...job, lookBackTo: flags.since }, apps, people, {
+  return close({ ...job, lookBackTo: flags.since, tickets }, apps, people, {
     mode,
     dryRun,
     force,

@@ -51,6 +51,8 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
 
   const passedOver = {
     skipped: list.later.map(({ name, row, leavesOn }) => ({ person: name, row, leavesOn })),
+    contradicted: list.contradicted.map(({ name, row, reason }) => ({ person: name, row, reason })),
+    staying: list.staying.length,
   };
   const lines = [
     ...list.later.map(({ name, leavesOn }) => `Skipped ${plain(name)}, who leaves on ${leavesOn}.`),

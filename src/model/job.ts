@@ -17,6 +17,8 @@ export interface Job {
   readonly accepted?: Readonly<Record<string, string>>;
   /** The configured apps that `--app` leaves out, if any. */
   readonly leftOut?: readonly string[];
+  /** From the rows of a list, by person. Each takes the place of `by.ticket`. */
+  readonly tickets?: ReadonlyMap<string, string>;
   now(): number;
   /** Says what an app is busy with. */
   progress(app: string, doing: string): void;
@@ -33,9 +35,10 @@ export async function startRun(job: Job, command: string, data: object = {}): Pr
     .replace(/[-:]|\..*/g, "")
     .replace("T", "-")}-${randomBytes(3).toString("hex")}`;
   const running: RunningJob = { ...job, run: { id, command, startedAt, ...job.by } };
+  const tickets = job.tickets?.size ? [...job.tickets] : undefined;
   await job.journal.write(async (journal) => {
     await journal.runs.put(id, id, running.run);
-    await log(journal, running, { event: "run.started", data: { command, ...job.by, ...data } });
+    await log(journal, running, { event: "run.started", data: { command, ...job.by, tickets, ...data } });
   });
   return running;
 }

@@ -23,7 +23,10 @@ export async function finish(job: RunningJob, swept: AppRun): Promise<AppRun> {
   const changed = readBacks.map(({ target }) => target).filter(({ entry }) => entry?.state === "started");
   const errors = [...doubts.values(), ...(await attempt(() => markClosed(job, app, readBacks)))];
   const remarks = new Map<Target, Remark[]>();
-  for (const target of changed) remarks.set(target, await addToTrail(job, app, target.subject));
+  for (const target of changed) {
+    const by = { ...job.by, ticket: job.tickets?.get(target.person) ?? job.by.ticket };
+    remarks.set(target, await addToTrail({ ...job, by }, app, target.subject));
+  }
   for (const { target } of readBacks) if (!isClosed(target.entry)) remarks.set(target, [restoredMeanwhile(target)]);
   return withPass(swept, { scans: [], errors, remarks });
 }

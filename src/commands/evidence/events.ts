@@ -9,6 +9,8 @@ import type { AccountResult, AppResult, Verdict } from "../../model/result.ts";
 export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {
   readonly command?: string;
   readonly mode?: Mode;
+  /** From the rows of a list, when a run starts. */
+  readonly tickets?: readonly (readonly [person: string, ticket: string])[];
   /** Names when a run starts; each person's verdict when it finishes. */
   readonly people?: readonly (string | { readonly person: string })[];
   readonly apps?: readonly ({ readonly app: string } & Partial<Pick<AppResult, "targets" | "untouched">>)[];

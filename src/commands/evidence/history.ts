@@ -26,6 +26,8 @@ export class History {
   readonly closures = new Set<Closure>();
   /** By person in lower case, then by app. */
   readonly gaps = new Map<string, Map<string, Gap>>();
+  /** The tickets in the rows of lists: by person in lower case, then by run. */
+  readonly tickets = new Map<string, Record<string, string>>();
   readonly acceptances = new Map<string, AcceptanceResult>();
   /** The skipped names that nobody has accepted, by id. */
   readonly skipped = new Map<string, ExposureResult>();
@@ -88,6 +90,8 @@ export class History {
     const at = iso(entry.at);
     if (event === "run.started") {
       this.runs.set(run, { id: run, command, startedAt: at, operator, host, reason, ticket, people: peopleIn(data) });
+      for (const [name, own] of data.tickets ?? [])
+        this.tickets.set(fold(name), { ...this.tickets.get(fold(name)), [run]: own });
       if (command === "restore") for (const name of peopleIn(data)) this.#dropPending(name);
     } else if (event === "account.started" && account) {
       const closure = this.#closureOf(run, app, account, person, true, at);

@@ -34,16 +34,33 @@ export async function* readEntries(job: Job, filter: LogFilter): AsyncGenerator<
   const { since = -Infinity, until = Infinity } = filter;
   const concerns = await concernOf(job, filter);
   const underWay = new Map<string, Partial<Attribution>>();
+  const rowTickets = new Map<string, ReadonlyMap<string | undefined, string>>();
   for await (const entry of job.journal.readLog({ run: filter.run })) {
     stopIfInterrupted(job);
     const { seq, at, run, event, app, person, hash } = entry;
     const data = dataOf(entry);
     const { operator, host, reason, ticket } = data;
     if (event === "run.started") underWay.set(run, { operator, host, reason, ticket });
+    if (data.tickets) rowTickets.set(run, new Map(data.tickets));
+    const ownTicket = rowTickets.get(run)?.get(person);
     if (at >= since && at < until && concerns(entry)) {
-      yield { seq, at: iso(at), run, event, app, person, ...underWay.get(run), data, hash };
+      yield {
+        seq,
+        at: iso(at),
+        run,
+        event,
+        app,
+        person,
+        ...underWay.get(run),
+        ...(ownTicket && { ticket: ownTicket }),
+        data,
+        hash,
+      };
     }
-    if (event === "run.finished") underWay.delete(run);
+    if (event === "run.finished") {
+      underWay.delete(run);
+      rowTickets.delete(run);
+    }
   }
 }
 

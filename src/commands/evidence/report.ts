@@ -202,6 +202,7 @@ function personOf(
     closedAt: status === "closed" ? latestOf(ends) : undefined,
     closesAt: status === "closing" ? latestOf(accounts.map(({ closesAt }) => closesAt)) : undefined,
     runs: unique(runs),
+    tickets: names.map((name) => history.tickets.get(name)).find(Boolean),
     accounts,
     untouched,
   };

@@ -83,6 +83,8 @@ export interface PersonEvidence {
   readonly leavingToClosureMs?: number;
   /** The runs that acted on them or verified them last, in order. */
   readonly runs: readonly string[];
+  /** By run: the ticket in their row of its list, which takes the place of the run's own. */
+  readonly tickets?: Readonly<Record<string, string>>;
   readonly accounts: readonly AccountEvidence[];
   readonly untouched: readonly AppGap[];
 }

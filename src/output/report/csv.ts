@@ -34,7 +34,7 @@ export function reportCsv({ people, runs }: ReportResult): Iterable<string> {
   return csv(HEAD, rows());
 }
 
-function rowsOf({ accounts, untouched }: PersonEvidence, runs: ReadonlyMap<string, RunEvidence>): Row[] {
+function rowsOf({ accounts, untouched, tickets }: PersonEvidence, runs: ReadonlyMap<string, RunEvidence>): Row[] {
   const exposureRows = ({ app, exposures }: (typeof accounts | typeof untouched)[number]): Row[] =>
     exposures.map((each) => ({
       app,
@@ -48,7 +48,17 @@ function rowsOf({ accounts, untouched }: PersonEvidence, runs: ReadonlyMap<strin
       const own = steps.map(({ source, found, removed, remaining, closedAt, checkedAt, run }): Row => {
         const { operator, reason, ticket } = runs.get(run) ?? {};
         const times = { closed_at: closedAt, read_back_at: checkedAt };
-        return { way_in: source, found, removed, remaining, ...times, run, operator, reason, ticket };
+        return {
+          way_in: source,
+          found,
+          removed,
+          remaining,
+          ...times,
+          run,
+          operator,
+          reason,
+          ticket: tickets?.[run] ?? ticket,
+        };
       });
       const about = { app, account_id: account?.id, account: account?.name };
       const verified = { verified_at: verification?.at, verified_as: verification?.verdict };

@@ -107,8 +107,8 @@ export function exposureState({ accepted, closedAt, endsAt, remedy }: ExposureEv
   return `${endsAt ? `Ends by itself at ${moment(endsAt)}. ` : ""}Remedy: ${remedy}`;
 }
 
-export function runsOf({ runs }: PersonEvidence, all: ReadonlyMap<string, RunEvidence>): RunEvidence[] {
-  return runs.flatMap((id) => all.get(id) ?? []);
+export function runsOf({ runs, tickets }: PersonEvidence, all: ReadonlyMap<string, RunEvidence>): RunEvidence[] {
+  return runs.flatMap((id) => all.get(id) ?? []).map((run) => ({ ...run, ticket: tickets?.[run.id] ?? run.ticket }));
 }
 
 export function commandOf({ command, finishedAt }: RunEvidence): string {

@@ -135,6 +135,11 @@ export const offboard = {
   verdict: verdict.optional().describe("Missing when nobody on the list has left yet"),
   verdicts: z.array(verdict).optional(),
   skipped: z.array(z.object({ person: text, row: amount, leavesOn: text })).optional(),
+  contradicted: z
+    .array(z.object({ person: text, row: amount, reason: text }))
+    .optional()
+    .describe("Left open: the list both does and does not say that they have left"),
+  staying: amount.optional().describe("How many people the list does not show as leaving"),
 };
 
 const item = object<ItemResult>({

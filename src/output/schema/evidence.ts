@@ -125,6 +125,7 @@ const person = object<Report.PersonEvidence>(
     leftAt: time.optional(),
     closedAt,
     closesAt: time.optional(),
+    tickets: z.record(text, text).optional().describe("By run: the ticket in their row of its list"),
     leavingToClosureMs: milliseconds.optional(),
     runs: texts,
     accounts: z.array(accountEvidence),

@@ -37,6 +37,7 @@ function site({ sql = "", app = {}, sources = {}, files = {} } = {}) {
     "store/visitor": "{}",
     ...files,
   });
+  chmodSync(join(cwd, "sessctl.yaml"), 0o600);
   const run = (...args: string[]) => sessctl(args, { cwd });
   const doctor = async () => {
     const { status, json, output } = await run("doctor", "--json");
@@ -96,7 +97,7 @@ test.each([
   ["an unmapped table", { sql: "create table api_keys (user_id, secret);" }, 1, "unmapped/api_keys", /ignore/],
   ["an unmapped column", { sql: "alter table users add api_token text;" }, 1, "unmapped/users.api_token", /ignore/],
   ["a doubt of init", { app: { unsure: { teams: "it may hold rights" } } }, 1, "unmapped/teams", /may hold rights/],
-  ["a wrong probe", { app: { probe: { url: "shop" } } }, 1, "probe", /yaml:\d+.*probe\.url/],
+  ["a wrong probe", { app: { probe: { url: "shop", password: "hunter2" } } }, 1, "probe", /yaml:\d+.*probe\.url/],
 ])("reports %s, and how to fix it", async (_what, flaw, status, code, words) => {
   const report = await site(flaw).doctor();
   expect([report.status, report.ids]).toEqual([status, [`shop/${code}`]]);

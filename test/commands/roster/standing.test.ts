@@ -112,3 +112,14 @@ test("a whole roster in a workbook closes its leaver, and names a rehire even wi
   expect(states()[0]).not.toEqual(alice);
   expect(states().slice(1)).toEqual(others);
 });
+
+test("each row's ticket is in the log and the report, and --ticket serves the rows with none", async () => {
+  const { root, run, text, change } = estate();
+  writeFileSync(join(root, "leavers.csv"), "Login,Status,Ticket\nalice,Left,HR-7\nbob,Left,\nmalice,Active,HR-8");
+  expect((await change("offboard", "--from", "leavers.csv", "--ticket", "HR-1")).json.staying).toBe(1);
+  const { entries } = (await run("log")).json;
+  const tickets = new Set(entries.filter(({ person }) => person).map(({ person, ticket }) => `${person} ${ticket}`));
+  expect([...tickets].sort()).toEqual(["alice HR-7", "bob HR-1"]);
+  expect((await text("report", "last")).stdout).toMatch(/ticket HR-7.*ticket HR-1/s);
+  expect((await text("report", "--from", "leavers.csv", "--format", "csv")).stdout).toMatch(/\nalice,.*HR-7/);
+});
