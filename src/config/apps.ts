@@ -11,7 +11,8 @@ import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
 import { Site } from "../sources/site.ts";
-import { unmappedColumnReviewer, unmappedExposures } from "../sources/unmapped.ts";
+import { draftedNote, unmappedCredentials, unmappedFor } from "../sources/unmapped/exposures.ts";
+import { ownerlessCredentials } from "../sources/unmapped/ownerless.ts";
 import { httpClock } from "../stores/http.ts";
 import type { Config } from "./config.ts";
 import type { Reread } from "./evidence/reread.ts";
@@ -109,11 +110,9 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
   }));
   const declared = Object.entries(config.exposures ?? {});
 
-  let unmapped: Exposure[] | undefined;
-  const beyondSources = async (kind?: Revocable): Promise<Exposure[]> => {
-    unmapped ??= await unmappedExposures(site, unsureOf(config));
+  const inMemory = (kind?: Revocable): Exposure[] => {
     const files = mappings.filter(([, mapping]) => kind === undefined || mapping.kind === kind);
-    return [...unmapped, ...files.flatMap(([name, mapping]) => inMemoryExposures(site, name, mapping))];
+    return files.flatMap(([name, mapping]) => inMemoryExposures(site, name, mapping));
   };
   return {
     ...parts,
@@ -127,16 +126,21 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
     reviewers: [
       ...parts.reviewers,
       ...declared.map(([code, mapping]) => declaredReviewer(site, code, mapping)),
-      unmappedColumnReviewer(site),
-      () => beyondSources(),
+      async () => [...inMemory(), ...(config.drafted ? [draftedNote(site)] : [])],
     ],
-    leftBehind: [...(parts.leftBehind ?? []), ...mapLeftBehind(site, parts.accounts, config.leftBehind ?? {})],
-    survivors: async (kind, revokedAt) => [
+    unmapped: (who) => unmappedFor(site, parts.accounts, config, who),
+    leftBehind: [
+      ...(parts.leftBehind ?? []),
+      ...mapLeftBehind(site, parts.accounts, config.leftBehind ?? {}),
+      ownerlessCredentials(site, parts.accounts, config),
+    ],
+    survivors: async (kind, revokedAt, who) => [
       ...(await parts.survivors(kind, revokedAt)),
       ...declared.flatMap(([code, mapping]) =>
         mapping.kind === kind ? declaredExposure(code, mapping, revokedAt) : [],
       ),
-      ...(await beyondSources(kind)),
+      ...inMemory(kind),
+      ...(await unmappedCredentials(site, parts.accounts, config, who)),
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],
     clock: config.url === undefined ? undefined : httpClock(config.url),
@@ -158,14 +162,9 @@ function withEvidence(app: App, profile: Profile, config: AppConfig, stores: Ses
     ...app,
     settingsDiffer: async () => (await settings()).differences,
     reviewers: [...app.reviewers, backends, () => stores.exposures(app.blockedWhenDisabled)],
-    survivors: async (kind, revokedAt) => [
-      ...(await app.survivors(kind, revokedAt)),
+    survivors: async (kind, revokedAt, who) => [
+      ...(await app.survivors(kind, revokedAt, who)),
       ...(await (kind === "session" ? stores.exposures() : backends())),
     ],
   };
-}
-
-/** The doubts of `init`, less those that a source of the same name has settled. */
-export function unsureOf({ unsure = {}, sources = {} }: AppConfig): Map<string, string> {
-  return new Map(Object.entries(unsure).filter(([name]) => !Object.hasOwn(sources, name)));
 }

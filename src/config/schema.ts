@@ -65,11 +65,18 @@ const anyApp = z
       .record(label, leftBehindSchema)
       .optional()
       .describe("Things that people make, and that work without their account"),
+    drafted: z
+      .boolean()
+      .optional()
+      .describe("init guessed this mapping, and each result says so. Remove it once checked"),
     unsure: z
       .record(nameSchema, nameSchema)
       .optional()
       .describe("What init could not decide, and why. Each is an exposure until it is mapped or ignored"),
-    ignore: z.array(nameSchema).optional().describe("Tables, or table.column, that only look like credentials"),
+    ignore: z
+      .array(nameSchema)
+      .optional()
+      .describe("Tables, table.column or table.key that let nobody in; * stands for any text"),
     protect,
     blockedWhenDisabled: z
       .array(label)

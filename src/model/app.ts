@@ -1,6 +1,6 @@
 // The contracts between the core and the profiles: Store, Source and App.
 import type { Accounts, Subject, Subjects } from "./account.ts";
-import type { Holding, Json, Kind, Owner, Remark, Unreadable } from "./holding.ts";
+import type { Exposure, Holding, Json, Kind, Owner, Remark, Unreadable } from "./holding.ts";
 import type { LeftBehind } from "./left-behind.ts";
 
 /** Another machine's time, in epoch milliseconds. It has been rounded down by as much as `resolution`. */
@@ -98,6 +98,14 @@ export interface Source<H extends Holding = Holding> {
 /** Looks for what no source covers. `revokedAt` is when the account last lost a holding, or now if it never has. */
 export type Reviewer = (who: Subject, revokedAt: number) => Promise<readonly Remark[]>;
 
+/** Something that no source covers, and that may let an account in. */
+export interface Unmapped {
+  /** Missing where it may be anybody's. */
+  readonly accountId?: string;
+  readonly is: "credential" | "right" | "flag" | "provider";
+  readonly exposure: Exposure;
+}
+
 /** The kinds that `revoke` takes. */
 export type Revocable = "session" | "token";
 
@@ -108,13 +116,15 @@ export interface App {
   /** Within a kind, they are revoked in this order. */
   readonly sources: readonly Source[];
   readonly reviewers: readonly Reviewer[];
+  /** Searches for all of these accounts at once. It runs after the reviewers. */
+  unmapped?(who: readonly Subject[]): Promise<readonly Unmapped[]>;
   /** What people make that works without their account. New administrators are listed for every app. */
   readonly leftBehind?: readonly LeftBehind[];
   /**
    * What of this kind no source holds, and so outlives `revoke`. There the account stays enabled and keeps its password,
    * so what is a note after `offboard` (a signed cookie, a session in memory) is an exposure.
    */
-  survivors(kind: Revocable, revokedAt: number): Promise<readonly Remark[]>;
+  survivors(kind: Revocable, revokedAt: number, who?: Subject): Promise<readonly Remark[]>;
   /** The sources whose entries the app refuses while their account is disabled. Any other is taken to work. */
   readonly blockedWhenDisabled?: readonly string[];
   /** The session sources whose entries a request in flight cannot write back. Any other is taken to allow that. */

@@ -9,6 +9,7 @@ import { eachAt, type Field, type Fields, isSame, pathOf, textOf } from "./field
 import { type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
 import type { Site } from "./site.ts";
 import { leniently, timesReader } from "./times.ts";
+import { impersonationWatch } from "./unmapped/sessions.ts";
 
 /** Where a built-in profile needs more than the mapping can say. Each may throw DecodeError. */
 export interface Hooks {
@@ -33,11 +34,15 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
   const matches = matcher(mapping.where);
   const foreign = mapping.keys && foreignExposure(site, mapping.keys);
   const label = mapping.label === undefined ? undefined : pathOf(mapping.label);
+  const watch = impersonationWatch(site, mapping, timesOf);
   return (fields, query, key) => {
     try {
       if (!matches(fields) || hooks.holds?.(fields) === false) return undefined;
       const own = owners(fields, query);
-      if (!asksFor(query, own)) return undefined;
+      if (!asksFor(query, own)) {
+        watch(fields, query, own);
+        return undefined;
+      }
       const holding = {
         owners: own,
         key: key(),

@@ -6,6 +6,7 @@ import { openKeyspace } from "../stores/redis/open.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { openDatabase } from "../stores/sql/open.ts";
 import type { SourceMapping } from "./mapping.ts";
+import type { Impersonation } from "./unmapped/impersonators.ts";
 
 /** Where one app keeps things. Each store is opened once, so sources in the same database share its transactions. */
 export class Site {
@@ -20,8 +21,10 @@ export class Site {
   readonly mappings = new Map<string, SourceMapping>();
   /** The names of the sources that the config maps itself. */
   readonly handWritten = new Set<string>();
+  /** What the scans have seen of the people sought in other people's sessions. */
+  readonly impersonations: Impersonation[] = [];
   /** Set by `mapAccounts`. No source may delete from it. */
-  accountTable: { readonly name: string; readonly id: string } | undefined;
+  accountTable: { readonly name: string; readonly id: string; readonly canDisable: boolean } | undefined;
   readonly #url: string | undefined;
 
   constructor(

@@ -35,7 +35,7 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       remarks: warnings(app, kinds, selector),
       takes: ({ kind }) => kinds.some((each) => each === kind),
       review: (found) =>
-        survivors(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds),
+        survivors(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
     });
     if ("fingerprint" in selector)
       return [target(`fingerprint ${selector.fingerprint}`, byFingerprint(selector.fingerprint))];
@@ -73,9 +73,9 @@ function byTime(job: Job, app: App, before: number | undefined, except?: Subject
 }
 
 /** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
-async function survivors(job: Job, app: App, kinds: readonly Revocable[]): Promise<Remark[]> {
+async function survivors(job: Job, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
   const remarks = await job.journal.remarks.list(revokedScope(app.name));
-  for (const kind of kinds) remarks.push(...(await app.survivors(kind, job.now())));
+  for (const kind of kinds) remarks.push(...(await app.survivors(kind, job.now(), who)));
   return remarks.filter((remark) => !keyOfRemark(remark).startsWith(UNFINISHED_REVOKE));
 }
 

@@ -1,6 +1,7 @@
 import type { App } from "../../model/app.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
+import { groupBy } from "../../model/lists.ts";
 import { type AppRun, attempt } from "../close/pass.ts";
 import { leftStopped } from "../close/pause.ts";
 import { talliesOf } from "../close/tally.ts";
@@ -36,6 +37,20 @@ export function accountChecks(job: Job, app: App, accounts: readonly AccountTarg
         }
       },
   );
+  async function* notMapped(): ReturnType<Check> {
+    const found = groupBy(
+      (await app.unmapped?.(accounts.map(({ subject }) => subject))) ?? [],
+      (each) => each.accountId,
+    );
+    for (const target of accounts) {
+      const own = [...(found.get(target.subject.id) ?? []), ...(found.get(undefined) ?? [])];
+      // `contain` leaves rights alone, mapped or not.
+      yield [
+        target,
+        own.filter(({ is }) => is !== "right" || target.mode === "offboard").map(({ exposure }) => exposure),
+      ];
+    }
+  }
   async function* ofJournal(): ReturnType<Check> {
     const stopped = (await leftStopped(job, app)).map(({ name }) => stoppedExposure(name));
     for (const target of accounts) {
@@ -43,7 +58,7 @@ export function accountChecks(job: Job, app: App, accounts: readonly AccountTarg
       yield [target, stopped];
     }
   }
-  return [...ofProfile, ...leftBehindBy(job, app, accounts), ofJournal];
+  return [...ofProfile, notMapped, ...leftBehindBy(job, app, accounts), ofJournal];
 }
 
 export async function runChecks(checks: readonly Check[]): Promise<Review> {

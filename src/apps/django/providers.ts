@@ -34,7 +34,9 @@ function providerExposure(provider: string): Exposure {
 export async function providerReviewers(site: Site, { authBackends = [] }: Options): Promise<Reviewer[]> {
   const reviewers: Reviewer[] = [async () => authBackends.flatMap((backend) => backendExposure(backend) ?? [])];
   // A social token lets the app call the provider. It signs nobody in here.
-  site.know("socialaccount_socialtoken", "social_auth_partial");
+  site.know("socialaccount_socialtoken", "social_auth_partial", ...LINK_TABLES);
+  // This is django-allauth's index of sessions, which is of no use without them.
+  site.know("usersessions_usersession");
   for (const table of LINK_TABLES) {
     if (!(await site.has(table))) continue;
     const links = { table, owner: "user_id", label: "provider" };

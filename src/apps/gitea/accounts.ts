@@ -34,6 +34,8 @@ export function giteaAccounts(tables: Tables): Pick<App, "accounts" | "sources">
       amend: (row, { enabled }) => ({ enabled: enabled && isSame(row.is_active, true) }),
     },
   );
+  // The review names the login source. `rands` changes with the password.
+  tables.site.know("user.login_type", "user.login_source", "user.rands");
   return { accounts: withEveryAddress(tables, accounts), sources };
 }
 

@@ -5,7 +5,7 @@ import { rowsOf } from "../../sources/accounts/evidence.ts";
 import type { SourceMapping, TimeMapping } from "../../sources/mapping.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
-import { snake } from "../../sources/unmapped.ts";
+import { snake } from "../../sources/unmapped/names.ts";
 import type { Options } from "./options.ts";
 
 const STOCK_TYPES = ["App\\Models\\User", "App\\User", "User", "user", "users"];

@@ -56,6 +56,7 @@ const applicationPasswords: List = {
 };
 
 export function credentialSources(install: Install, invalidate: App["invalidate"]): Source[] {
+  install.site.know(...[SESSIONS, APPLICATION_PASSWORDS, "_new_email"].map((key) => `${install.userMeta}.${key}`));
   const { site, userMeta } = install;
   return [
     { ...listSource(install, applicationPasswords), recordsUse: true },

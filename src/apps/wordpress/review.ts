@@ -1,4 +1,3 @@
-import { ssoExposure } from "../../kit/sso.ts";
 import { fold, type Subject } from "../../model/account.ts";
 import type { Reviewer } from "../../model/app.ts";
 import type { Remark } from "../../model/holding.ts";
@@ -7,16 +6,7 @@ import { rowsOf } from "../../sources/accounts/evidence.ts";
 import { type Install, readOptions } from "./install.ts";
 import { siteKey } from "./rights.ts";
 
-/** The usermeta keys with which plugins link an account to a provider. Some put the table prefix in front. */
-const PROVIDERS: Readonly<Record<string, string>> = {
-  "openid-connect-generic-subject-identity": "OpenID Connect",
-  auth0_id: "Auth0",
-  aadObjectId: "Microsoft Entra ID",
-  next_ad_int_samaccountname: "Active Directory",
-  authLDAP: "LDAP",
-};
-
-/** Such plugins often match by login name and leave no mark on the account. */
+/** Sign-in plugins often match by login name and leave no mark on the account. */
 const SIGN_IN_PLUGIN =
   /ldap|saml|openid|oidc|auth0|shibboleth|active-directory|(^|-)(sso|oauth2?|jwt|authorizer|social-login)(-|$)/i;
 
@@ -57,15 +47,11 @@ function pluginExposure(plugin: string): Remark {
 
 async function metaRemarks(install: Install, who: Subject): Promise<Remark[]> {
   const keys = await rowsOf(install.site, { table: install.userMeta, owner: "user_id", label: "meta_key" }, who);
-  const linked = Object.entries(PROVIDERS).filter(([mark]) => keys.some((key) => key.endsWith(mark)));
   const own = siteKey(install, "capabilities");
   const foreign = unique(keys.filter((key) => key.endsWith("_capabilities") && !own.test(key)));
-  return [
-    ...linked.map(([, provider]) => ssoExposure(provider, "which needs no WordPress password.")),
-    ...foreign.map((key) => ({
-      note: `Another installation may share these users: the roles under ${key} are left to an app with that prefix.`,
-    })),
-  ];
+  return foreign.map((key) => ({
+    note: `Another installation may share these users: the roles under ${key} are left to an app with that prefix.`,
+  }));
 }
 
 function rightsRemarks({ site, options, siteMeta }: Install, who: Subject): Remark[] {

@@ -19,6 +19,8 @@ interface SuperAdmin extends Holding {
 }
 
 export function grantSources(install: Install): Source[] {
+  // Under another prefix they are another installation's, which the review notes.
+  install.site.know(`${install.userMeta}.*_capabilities`, `${install.userMeta}.*_user_level`);
   const { site, siteMeta } = install;
   return [
     perSite(install, "roles", "capabilities", "a:0:{}", (stored) => Object.keys(unserialize(stored)).join(", ")),

@@ -1,4 +1,4 @@
-import { type ConfiguredApp, unsureOf } from "../../config/apps.ts";
+import type { ConfiguredApp } from "../../config/apps.ts";
 import type { Config } from "../../config/config.ts";
 import { probeSchema } from "../../config/probe.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
@@ -7,7 +7,7 @@ import { messageOf, Refusal } from "../../model/errors.ts";
 import { type Exposure, isNote } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
-import { unmapped, unmappedColumns, unmappedExposures, unmappedTables } from "../../sources/unmapped.ts";
+import { unmappedInApp } from "../../sources/unmapped/exposures.ts";
 import { checkConfigFile, checkJournal } from "./own-files.ts";
 import type { AppHealth, DoctorResult, Finding, Report, SourceHealth } from "./result.ts";
 import { proveOtherEdits } from "./rights.ts";
@@ -143,11 +143,7 @@ function reportEmptyStores(sources: readonly SourceHealth[], report: Report): vo
 
 /** What would keep every verdict in this app open, and the empty tables that will do so once they have a row. */
 async function exposuresOf({ site, config }: ConfiguredApp, app: App, report: Report): Promise<Exposure[]> {
-  const exposures = [
-    ...(await unmappedExposures(site, unsureOf(config))),
-    ...(await unmappedTables(site)).map((name) => unmapped(site, "Table", name)),
-    ...(await unmappedColumns(site)).map((name) => unmapped(site, "Column", `${site.accountTable?.name}.${name}`)),
-  ];
+  const exposures = await unmappedInApp(site, config);
   await app.accounts.admins();
   for await (const account of app.accounts.all()) {
     // One account is enough to make each reviewer read its tables.

@@ -91,11 +91,15 @@ export async function discover(request: Request, folder: string, interview?: Int
     let draft: Draft | undefined;
     if (profile.keys.accounts === "required") {
       if (given.sessions === undefined) sessions ??= usual.sessions;
-      draft = await draftMapping(site, {
-        sessions: profile.keys.sessions ? false : sessions,
-        expanded,
-        ask: interview && (async () => located(await interview.sessions())),
-      });
+      draft = await draftMapping(
+        site,
+        {
+          sessions: profile.keys.sessions ? false : sessions,
+          expanded,
+          ask: interview && (async () => located(await interview.sessions())),
+        },
+        request.place,
+      );
       refuseReferences(JSON.stringify(draft).replaceAll(JSON.stringify(sessions ?? ""), ""));
     } else if (sessions !== undefined && !profile.keys.sessions) {
       throw new Refusal(`the ${name} profile takes no --sessions`);

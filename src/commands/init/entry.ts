@@ -54,6 +54,7 @@ export function entryOf(name: string, found: Discovery, folder: string): Entry {
       ...section("accounts", [...yaml(draft.accounts), ...(bySection.get("accounts") ?? []).flatMap(written)]),
     );
   lines.push(...section("sources", (bySection.get("sources") ?? []).flatMap(written)));
+  if (draft) lines.push(...yaml({ drafted: true }));
   const unsure = guesses.flatMap(({ subject, doubt }): [string, Json][] => (doubt ? [[subject, doubt]] : []));
   if (unsure.length > 0) lines.push("# Each of these is an exposure until it is mapped or listed under ignore.");
   lines.push(...section("unsure", yaml(Object.fromEntries(unsure))));

@@ -33,8 +33,9 @@ export function mapAccounts(
       `apps.${site.name}.accounts.where tests "${hiding}", which disable sets, so a closed account would look deleted; take it out of where`,
     );
   }
-  site.accountTable = { name: table, id };
-  site.know(table);
+  site.accountTable = { name: table, id, canDisable: disable !== undefined };
+  const read = [id, ...mapping.names, ...Object.keys(where ?? {}), ...(hooks.columns ?? [])];
+  site.know(table, ...read.map((column) => `${table}.${column}`));
   const sources: Source[] = [];
   const add = (name: string, own: Omit<SourceMapping, "owner">, rowHooks?: RowHooks): void => {
     sources.push(mapSource(site, name, { table, owner: id, where, ...own }, rowHooks));

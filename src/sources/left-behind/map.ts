@@ -25,32 +25,36 @@ export function mapLeftBehind(
 ): LeftBehind[] {
   return Object.entries(mappings).map(([kind, mapping]) => {
     site.know(mapping.table);
-    return async (makers) => {
-      if (mapping.optional && !(await site.has(mapping.table))) return [];
-      const table = await RowTable.open(site.database, mapping.table);
-      if (!(await table.exists(table.where(mapping.where)))) return [];
-      const tied = await tiedRows(site, accounts, table, mapping, makers);
-      const relevant = tied.filter((each) => isRelevant(each, mapping, site.now()));
-      const placeOf = await places(site, mapping, relevant);
-      const secretOf = await secrets(site, mapping);
-      const { what, label, created, risk, remedy } = mapping;
-      const things = relevant.map(({ row, maker, tie }): Thing => {
-        const code = `${kind}/${idOf(table, mapping, row)}`;
-        const name = [what, label && labelOf(row, label), placeOf(row)].filter(Boolean).join(" ");
-        return {
-          maker,
-          tie,
-          code,
-          name,
-          createdAt: timeOf(row, created)?.[0],
-          secretIssuedAt: secretOf(row),
-          risk,
-          remedy,
-        };
-      });
-      return uniqueBy(things, ({ code, maker }) => `${code}/${maker.subject.id}`);
-    };
+    return leftBehindIn(site, accounts, kind, mapping);
   });
+}
+
+export function leftBehindIn(site: Site, accounts: Accounts, kind: string, mapping: LeftBehindMapping): LeftBehind {
+  return async (makers) => {
+    if (mapping.optional && !(await site.has(mapping.table))) return [];
+    const table = await RowTable.open(site.database, mapping.table);
+    if (!(await table.exists(table.where(mapping.where)))) return [];
+    const tied = await tiedRows(site, accounts, table, mapping, makers);
+    const relevant = tied.filter((each) => isRelevant(each, mapping, site.now()));
+    const placeOf = await places(site, mapping, relevant);
+    const secretOf = await secrets(site, mapping);
+    const { what, label, created, risk, remedy } = mapping;
+    const things = relevant.map(({ row, maker, tie }): Thing => {
+      const code = `${kind}/${idOf(table, mapping, row)}`;
+      const name = [what, label && labelOf(row, label), placeOf(row)].filter(Boolean).join(" ");
+      return {
+        maker,
+        tie,
+        code,
+        name,
+        createdAt: timeOf(row, created)?.[0],
+        secretIssuedAt: secretOf(row),
+        risk,
+        remedy,
+      };
+    });
+    return uniqueBy(things, ({ code, maker }) => `${code}/${maker.subject.id}`);
+  };
 }
 
 /** The strongest tie comes last. */

@@ -10,7 +10,7 @@ import type { ValuesMapping } from "../mapping.ts";
 import { deadValue, isDeadValue, type PasswordScheme } from "../passwords.ts";
 import { filled, TIME_PLACEHOLDERS } from "../placeholders.ts";
 import { readTime } from "../times.ts";
-import { isSecretColumn } from "../unmapped.ts";
+import { isSecretColumn } from "../unmapped/fields.ts";
 import type { Dependents } from "./dependents.ts";
 import { canDisarm, disarmed, isDisarmed } from "./disarm.ts";
 import { allOf, isComparable, not, type RowTable, type Values } from "./table.ts";

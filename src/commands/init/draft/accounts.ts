@@ -1,11 +1,25 @@
+// Drafts the account table: which one it is, and what its own columns hold.
+
+import { sql } from "kysely";
 import { Refusal } from "../../../model/errors.ts";
+import { unique } from "../../../model/lists.ts";
+import { textOf } from "../../../sources/fields.ts";
 import type { AccountsMapping } from "../../../sources/mapping.ts";
-import { isSecretColumn, snake } from "../../../sources/unmapped.ts";
+import {
+  ADMIN_FLAG,
+  DISABLED,
+  ENABLED,
+  isSecretColumn,
+  NAMES_PROVIDER,
+  providerInName,
+  ROLE,
+} from "../../../sources/unmapped/fields.ts";
+import { columnLike, isText, snake, vocabulary, wordsOf } from "../../../sources/unmapped/names.ts";
 import type { Column, Database, Table } from "../../../stores/sql/database.ts";
+import { noRights, offValue, VAGUE_FLAG } from "./flags.ts";
 import { type Guess, type Schema, sourceGuess } from "./guess.ts";
-import { columnLike, isText, vocabulary, wordsOf } from "./names.ts";
-import { distinct, sample } from "./samples.ts";
 import { timeColumn } from "./times.ts";
+import { credentialsByValue } from "./values.ts";
 
 const PEOPLE =
   /(^|_)(users?|accounts?|members?|people|persons?|customers?|staff|admins?|employees?|operators?)(_auth)?$/;
@@ -13,22 +27,7 @@ const LOGIN = /^(user_?name|(user_)?login(_?name)?|handle|screen_name|account_na
 const EMAIL = /^(user_|primary_)?e?_?mail(_address)?$/;
 const PASSWORD =
   /^(user_|encrypted_|hashed_|crypted_)?(password|passwd|pass|pwd|pw)(_?(hash|digest|hashed|encrypted))?$/;
-const ENABLED = /^(is_|user_)?(active|enabled|can_login)$/;
-const DISABLED = /^(is_|user_)?(disabled|deactivated|inactive|banned|blocked|suspended|locked)(_at|_on)?$/;
-const VAGUE_FLAG = /^(is_|user_|account_)?(status|state|deleted|archived)(_at)?$/;
-const ADMIN_FLAG = /^(is_?)?(admin|super_?user|super_?admin|staff|moderator)$/;
-const ROLE = /^(user_)?(role(_?id)?|roles|access_level|permissions|rights)$/;
 const BUMP = /^(authz?|token|session|permissions?|rights|roles?|security)_version$/;
-/** True and false as text. A ticked checkbox sends "on", and an unticked one nothing. */
-const SWITCHES = [
-  ["on", ""],
-  ["on", "off"],
-  ["Y", "N"],
-  ["y", "n"],
-  ["yes", "no"],
-  ["true", "false"],
-  ["t", "f"],
-];
 const TOKEN_WORDS =
   vocabulary(`user remember me api auth authentication access refresh reset password resetpass login session
   activation recovery magic token key hash digest`);
@@ -93,7 +92,8 @@ export async function draftAccountColumns(schema: Schema, { id, names }: Account
   const flags = table.columns.filter(({ name }) => !(isPostal && snake(name) === "state"));
   const flag = columnLike(flags, ENABLED, DISABLED, VAGUE_FLAG);
   const off = flag && (await offValue(schema, flag));
-  if (flag && off) set("disable", flag, { [flag.name]: off.value }, off.doubt);
+  if (flag && off?.value !== undefined) set("disable", flag, { [flag.name]: off.value }, off.doubt);
+  else if (flag) guesses.push({ subject: subject(flag), doubt: off?.doubt });
   else schema.note(`${table.name} has no disable flag, so only the loss of every credential keeps a person out.`);
 
   set("bump", like(BUMP)[0]);
@@ -116,16 +116,22 @@ export async function draftAccountColumns(schema: Schema, { id, names }: Account
     guesses.push(
       sourceGuess(subject(column), column.name, { kind: "grant", ...onRow, revoke: { set: { [column.name]: no } } }),
     );
-    if (/admin|super/i.test(column.name)) set("admins", column, { where: { [column.name]: yes } });
+    if (/^(?!can|has).*(admin|super)/i.test(column.name)) set("admins", column, { where: { [column.name]: yes } });
   }
   for (const column of like(ROLE)) {
-    const none = column.nullable ? null : column.family === "integer" ? 0 : "user";
-    const mapping = { kind: "grant", ...onRow, revoke: { set: { [column.name]: none } } };
+    const { value, doubt } = await noRights(schema, column);
+    const mapping = { kind: "grant", ...onRow, revoke: { set: { [column.name]: value } } };
     guesses.push(
-      sourceGuess(subject(column), column.name, mapping, "it holds rights, and the value for none is a guess"),
+      value === undefined
+        ? { subject: subject(column), doubt }
+        : sourceGuess(subject(column), column.name, mapping, doubt),
     );
   }
-  for (const column of table.columns.filter((each) => isSecretColumn(each) && each !== password)) {
+  for (const column of table.columns.filter(({ name }) => providerInName(name) || NAMES_PROVIDER.test(snake(name)))) {
+    schema.note(`${subject(column)} may link accounts to an identity provider, which is an exposure for each of them.`);
+  }
+  const secrets = unique([...table.columns.filter(isSecretColumn), ...(await credentialsByValue(schema, table))]);
+  for (const column of secrets.filter((each) => each !== password && each.name !== id)) {
     const words = wordsOf(column.name);
     const isSure = words.every((word) => TOKEN_WORDS.has(word)) && words.some((word) => /^(token|key)$/.test(word));
     const mapping = { kind: "token", ...onRow, column: column.name, signsIn: words.includes("remember") || undefined };
@@ -141,28 +147,13 @@ export async function draftAccountColumns(schema: Schema, { id, names }: Account
   return guesses;
 }
 
-async function offValue({ site, accountTable }: Schema, flag: Column): Promise<{ value: unknown; doubt?: string }> {
-  const name = snake(flag.name);
-  const cells = await sample(site.database, accountTable, flag);
-  const values = distinct(cells);
-  const isTime = flag.family === "time" || /_(at|on)$/.test(name);
-  if (isTime) {
-    const as = (await timeColumn(site.database, accountTable, flag))?.as ?? (isText(flag) ? "datetime" : "seconds");
-    // A lock after failed logins lifts by itself, and apps erase rows that were marked as deleted.
-    const doubt = /locked|deleted|archived/.test(name) ? "the app may undo this, or erase the account" : undefined;
-    return { value: `{${as}}`, doubt };
-  }
-  const on = !ENABLED.test(name) && !/status|state/.test(name);
-  const isPlain = !VAGUE_FLAG.test(name) && !/locked/.test(name.replace("blocked", ""));
-  const [pair, rival] = SWITCHES.filter((words) => cells.every((cell) => words.includes(String(cell))));
-  if (pair && !rival && isPlain && values.length > 0) return { value: pair[on ? 0 : 1] };
-  if (isText(flag) && !values.every((value) => /^[01]$/.test(value))) {
-    const seen = values.find((value) => /^(disabled|deactivated|inactive|suspended|blocked|banned)$/i.test(value));
-    return { value: seen ?? (on ? "on" : "disabled"), doubt: "which value the app takes as disabled is a guess" };
-  }
-  const isSure = isPlain && !isText(flag) && values.every((value) => /^[01]$/.test(value));
-  return {
-    value: flag.family === "boolean" ? on : Number(on),
-    doubt: isSure ? undefined : "whether this value keeps a person out is a guess",
-  };
+/** Some apps keep groups in the table of users, and tell them apart by a column. */
+export async function onlyPeople(database: Database, table: Table): Promise<AccountsMapping["where"]> {
+  const column = columnLike(table.columns.filter(isText), /^(user_|account_|principal_)?(type|kind)$/);
+  if (!column) return undefined;
+  const id = sql.id(column.name);
+  const rows = await database.query(sql`select distinct ${id} as kind from ${database.ref(table)} limit 50`);
+  const kinds = rows.map(({ kind }) => textOf(kind) ?? null);
+  const people = kinds.filter((kind) => !/group|team|organi[sz]ation|anonymous/i.test(kind ?? ""));
+  return people.length > 0 && people.length < kinds.length ? { [column.name]: people } : undefined;
 }

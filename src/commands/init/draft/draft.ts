@@ -1,12 +1,16 @@
+// Drafts the mapping of an app that has no profile.
+
 import { Refusal } from "../../../model/errors.ts";
 import { accountsIn } from "../../../sources/accounts/table.ts";
 import type { AccountsMapping } from "../../../sources/mapping.ts";
 import type { Site } from "../../../sources/site.ts";
+import { wordsOf } from "../../../sources/unmapped/names.ts";
 import type { Database, Table } from "../../../stores/sql/database.ts";
 import { isDatabaseUrl } from "../../../stores/sql/open.ts";
-import { draftAccountColumns, findAccounts } from "./accounts.ts";
+import { draftAccountColumns, findAccounts, onlyPeople } from "./accounts.ts";
 import { type Guess, type Schema, sourceGuess } from "./guess.ts";
-import { sharedPrefix, wordsOf } from "./names.ts";
+import { jwtGuesses } from "./jwt.ts";
+import { sharedPrefix } from "./names.ts";
 import { draftSessionStore, draftSessionTable, holdsLogins, isSessionTable } from "./sessions.ts";
 import { draftTable } from "./tables.ts";
 
@@ -26,15 +30,17 @@ export interface SessionHints {
 }
 
 /** A mapping for an app that has no profile, from its names, keys and sampled values. Only reads. */
-export async function draftMapping(site: Site, hints: SessionHints): Promise<Draft> {
+export async function draftMapping(site: Site, hints: SessionHints, folder?: string): Promise<Draft> {
   const tables = await tablesOf(site.database);
-  const { table: accountTable, mapping, rivals } = findAccounts(site.database, tables);
+  const { table: accountTable, mapping: found, rivals } = findAccounts(site.database, tables);
+  const mapping = { ...found, where: await onlyPeople(site.database, accountTable) };
   const prefix = sharedPrefix(tables);
   const notes: string[] = [];
   const schema: Schema = {
     site,
     tables,
     accountTable,
+    id: mapping.id,
     rivals,
     accounts: accountsIn(site, mapping, {}),
     words: ({ name }) => wordsOf(name).filter((word, index) => index > 0 || word !== prefix),
@@ -64,6 +70,7 @@ export async function draftMapping(site: Site, hints: SessionHints): Promise<Dra
       guesses.push({ subject, doubt: "no table holds them, and init was given no --sessions" });
     }
   }
+  if (folder !== undefined) guesses.push(...jwtGuesses(folder));
   return { accounts: mapping, guesses: withDistinctKeys(guesses), notes };
 }
 

@@ -1,7 +1,8 @@
 import type { Accounts } from "../../../model/account.ts";
 import type { Json } from "../../../model/holding.ts";
 import type { Site } from "../../../sources/site.ts";
-import { snake } from "../../../sources/unmapped.ts";
+import { snake } from "../../../sources/unmapped/names.ts";
+import type { Layout } from "../../../sources/unmapped/ties.ts";
 import type { Table } from "../../../stores/sql/database.ts";
 
 /** One part of a mapping, or a gap in it. */
@@ -19,6 +20,8 @@ export interface Schema {
   readonly site: Site;
   readonly tables: readonly Table[];
   readonly accountTable: Table;
+  /** The name of its id column. */
+  readonly id: string;
   readonly accounts: Accounts;
   /** Other tables of people, such as `staff` beside `customers`. Their ids overlap with the accounts'. */
   readonly rivals: readonly Table[];
@@ -26,6 +29,10 @@ export interface Schema {
   words(table: Table): string[];
   /** For what is worth saying and changes no verdict. */
   note(text: string): void;
+}
+
+export function layoutOf({ tables, accountTable, id }: Schema): Layout {
+  return { tables, accounts: accountTable, id };
 }
 
 /** The other table of people that a column or path with these words may refer to. */

@@ -1,10 +1,9 @@
 import type { LimitMapping } from "../../../sources/mapping.ts";
 import { RowTable } from "../../../sources/rows/table.ts";
 import type { TimesMapping } from "../../../sources/times.ts";
-import { snake } from "../../../sources/unmapped.ts";
+import { columnLike, isText, snake } from "../../../sources/unmapped/names.ts";
+import { distinct } from "../../../sources/unmapped/samples.ts";
 import type { Schema } from "./guess.ts";
-import { columnLike, isText } from "./names.ts";
-import { distinct } from "./samples.ts";
 
 const UNITS = [
   ["milliseconds", /_(ms|millis|milliseconds)$/],

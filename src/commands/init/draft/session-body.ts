@@ -4,11 +4,11 @@ import { groupBy } from "../../../model/lists.ts";
 import { textOf } from "../../../sources/fields.ts";
 import type { FieldMapping, OwnerMapping } from "../../../sources/mapping.ts";
 import type { TimesMapping } from "../../../sources/times.ts";
-import { snake } from "../../../sources/unmapped.ts";
+import { IMPERSONATOR } from "../../../sources/unmapped/impersonators.ts";
+import { snake, vocabulary, wordsOf } from "../../../sources/unmapped/names.ts";
+import { ownerKind, unitOf } from "../../../sources/unmapped/samples.ts";
 import { rivalFor, type Schema } from "./guess.ts";
-import { vocabulary, wordsOf } from "./names.ts";
-import { ownerKind } from "./samples.ts";
-import { TIME_NAMES, unitOf } from "./times.ts";
+import { TIME_NAMES } from "./times.ts";
 
 export interface Body {
   readonly format: Format;
@@ -32,7 +32,6 @@ const PERHAPS_A_PERSON = /^(account|member)$/;
 const SIGNED_IN = vocabulary(
   "passport auth authenticated current logged loggedin in is id uuid name session sess data",
 );
-const IMPERSONATOR = /impersonat|original_user|real_user/;
 
 /** Works out the format of some sessions, and which paths hold the owner and the times. `root` is their column. */
 export async function draftBody(

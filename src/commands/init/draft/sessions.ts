@@ -1,32 +1,38 @@
 import { groupBy } from "../../../model/lists.ts";
 import { textOf } from "../../../sources/fields.ts";
 import { mapSource } from "../../../sources/map.ts";
+import { columnLike, isText, vocabulary } from "../../../sources/unmapped/names.ts";
+import { SAMPLE_SIZE, sample } from "../../../sources/unmapped/samples.ts";
+import { contentColumn, expiryColumns, PAYLOAD, tableLook } from "../../../sources/unmapped/tables.ts";
 import { isRedisUrl } from "../../../stores/redis/open.ts";
 import type { Table } from "../../../stores/sql/database.ts";
 import { type Guess, type Schema, sourceGuess } from "./guess.ts";
 import { withLimits } from "./limits.ts";
-import { columnLike, contentColumn, isText, vocabulary } from "./names.ts";
 import { ownerColumn } from "./owners.ts";
-import { SAMPLE_SIZE, sample } from "./samples.ts";
 import { draftBody } from "./session-body.ts";
 import { timeColumns } from "./times.ts";
 
 const LOGIN_WORDS = vocabulary("session user account auth login web http app php ci express active");
-const PAYLOAD = /^(sess|(sess(ion)?_?)?(data|payload|vars|value|content))$/;
 const OF_A_LOGIN = /token|secret|hash|cookie|key$|^(sess(ion)?_?|s|uu)id$|^ip(_address)?$|user_?agent/;
 /** Where the usual Redis stores keep sessions. They are tried first, since a cache may hold millions of other keys. */
 const USUAL_PREFIXES = ["sess", "PHPREDIS_SESSION:", ""];
 const MOST_ENTRIES = 5000;
 
 export function isSessionTable(schema: Schema, table: Table): boolean {
-  return schema.words(table).at(-1) === "session";
+  return schema.words(table).at(-1) === "session" && tableLook(table) !== "records";
 }
 
 export function holdsLogins(schema: Schema, table: Table): boolean {
   const texts = table.columns.filter(isText);
   const hasId = table.key.some(({ family }) => family !== "integer") || columnLike(texts, PAYLOAD, OF_A_LOGIN);
   const hasContent = contentColumn(table) ?? columnLike(texts, /^title$/);
-  return schema.words(table).every((word) => LOGIN_WORDS.has(word)) && Boolean(hasId) && !hasContent;
+  // A framework puts its own name in front.
+  const isShapedAsLogins =
+    tableLook(table) === "credential" &&
+    expiryColumns(table).length > 0 &&
+    columnLike(texts, /^session_?(id|key)$/) !== undefined;
+  const isNamedAsLogins = schema.words(table).every((word) => LOGIN_WORDS.has(word));
+  return (isNamedAsLogins || isShapedAsLogins) && Boolean(hasId) && !hasContent;
 }
 
 /** `url` is the table's database, if that is not the app's. */
@@ -41,18 +47,19 @@ export async function draftSessionTable(schema: Schema, table: Table, url?: stri
   const owners = [...(direct ? [direct.owner] : []), ...inBody];
   const subject = url === undefined ? table.name : "sessions";
   if (!direct && !payload) return { subject, doubt: "no column says whose its rows are" };
+  if (owners.length === 0) return { subject, doubt: body?.doubt ?? undecoded(samples.length) };
 
   const own = Object.entries(await timeColumns(schema, database, table)).filter(([, time]) => time);
   const mapping = {
     kind: "session",
     database: url,
     table: table.name,
-    encoded: payload && (inBody.length > 0 || !direct) ? { [payload.name]: body?.format ?? "json" } : undefined,
-    owner: oneOrMany(owners) ?? `${payload?.name}.user_id`,
+    encoded: payload && inBody.length > 0 ? { [payload.name]: body?.format } : undefined,
+    owner: oneOrMany(owners),
     where: direct?.where,
     ...(await withLimits(schema, { ...(inBody.length > 0 ? body?.times : {}), ...Object.fromEntries(own) })),
   };
-  const doubt = direct ? direct.doubt : body ? body.doubt : undecoded(samples.length);
+  const doubt = direct ? direct.doubt : body?.doubt;
   return sourceGuess(
     subject,
     subject,
@@ -88,16 +95,17 @@ export async function draftSessionStore(schema: Schema, place: string): Promise<
   const [best = drafts[0], rival] = drafts.filter(({ body }) => body?.owners.length);
 
   let doubt = best?.body ? best.body.doubt : undecoded(entries.length);
-  if (inRedis && !best?.isNamed) doubt ??= "these keys name accounts, but may be a cache";
-  if (rival && rival.isNamed === best?.isNamed) doubt ??= "more than one kind of entry there names accounts";
+  if (!best?.body?.owners.length) return { subject: "sessions", doubt };
+  if (inRedis && !best.isNamed) doubt ??= "these keys name accounts, but may be a cache";
+  if (rival && rival.isNamed === best.isNamed) doubt ??= "more than one kind of entry there names accounts";
   const mapping = {
     kind: "session",
-    ...(inRedis ? { redis: place, prefix: "sess:" } : { folder: place }),
-    ...best?.affixes,
-    pattern: best?.affixes.prefix === "PHPREDIS_SESSION:" ? ".*(?<!_LOCK)" : undefined,
-    format: best?.body?.format ?? "json",
-    owner: oneOrMany(best?.body?.owners ?? []) ?? "user_id",
-    ...(await withLimits(schema, best?.body?.times ?? {})),
+    ...(inRedis ? { redis: place } : { folder: place }),
+    ...best.affixes,
+    pattern: best.affixes.prefix === "PHPREDIS_SESSION:" ? ".*(?<!_LOCK)" : undefined,
+    format: best.body.format,
+    owner: oneOrMany(best.body.owners),
+    ...(await withLimits(schema, best.body.times)),
   };
   return sourceGuess("sessions", "sessions", mapping, doubt);
 }

@@ -1,28 +1,19 @@
-import type { Field } from "../../../sources/fields.ts";
+// Drafts when an entry began, was last used and ends.
+
 import type { TimeMapping } from "../../../sources/mapping.ts";
-import { readTime, type TimesMapping } from "../../../sources/times.ts";
+import type { TimesMapping } from "../../../sources/times.ts";
+import { columnLike } from "../../../sources/unmapped/names.ts";
+import { sample, unitOf } from "../../../sources/unmapped/samples.ts";
+import { EXPIRY, expiryColumns } from "../../../sources/unmapped/tables.ts";
 import type { Column, Database, Table } from "../../../stores/sql/database.ts";
 import type { Schema } from "./guess.ts";
-import { columnLike } from "./names.ts";
-import { distinct, sample } from "./samples.ts";
 
 /** For names in snake case. */
 export const TIME_NAMES = [
   ["started", /(^|_)(created?|start(ed)?|issued|inserted|registered|login|signed_in)(_(at|on|time|date|ts|unix))?$/],
   ["lastUsed", /(^|_)last_?(used?|activity|active|access(ed)?|seen)(_(at|on|time|date|ts|unix))?$/],
-  ["expires", /(^|_)(expir(es?|ed|y|ation)|valid_(until|to))(_(at|on|time|date|ts|unix))?$/],
+  ["expires", EXPIRY],
 ] as const;
-
-const [EARLIEST, LATEST] = [Date.UTC(1995, 0), Date.UTC(2200, 0)];
-
-/** The unit in which most of the values are dates of our age. No value is such a date in two units. */
-export function unitOf(values: readonly Field[]): TimeMapping["as"] | undefined {
-  const texts = distinct(values).filter((text) => text !== "0");
-  return (["datetime", "seconds", "milliseconds"] as const).find((as) => {
-    const times = texts.map((text) => readTime(text, { as, zone: "UTC" })?.[0] ?? 0);
-    return times.filter((time) => time > EARLIEST && time < LATEST).length * 2 > texts.length;
-  });
-}
 
 export async function timeColumn(database: Database, table: Table, column: Column): Promise<TimeMapping | undefined> {
   const values = await sample(database, table, column);
@@ -35,15 +26,21 @@ export async function timeColumn(database: Database, table: Table, column: Colum
 /** A time that is left out is never "expired", so it excuses and purges nothing. */
 export async function timeColumns(schema: Schema, database: Database, table: Table): Promise<TimesMapping> {
   const times: TimesMapping = {};
-  for (const [role, pattern] of TIME_NAMES) {
-    const candidates = table.columns.filter(({ family }) => family !== "boolean");
+  const candidates = table.columns.filter(({ family }) => family !== "boolean");
+  for (const [role, pattern] of TIME_NAMES.filter(([each]) => each !== "expires")) {
     const column = columnLike(candidates, pattern);
-    if (!column) continue;
-    times[role] = await timeColumn(database, table, column);
-    if (!times[role] && role === "expires") {
-      schema.note(`No value shows the unit of ${table.name}.${column.name}, so its entries count as never expiring.`);
-    }
+    if (column) times[role] = await timeColumn(database, table, column);
   }
+  const ends: TimeMapping[] = [];
+  for (const column of expiryColumns(table)) {
+    const end = await timeColumn(database, table, column);
+    if (!end) {
+      schema.note(`No value shows the unit of ${table.name}.${column.name}, so its entries count as never expiring.`);
+      return times;
+    }
+    ends.push(end);
+  }
+  if (ends.length > 0) times.expires = ends.length > 1 ? ends : ends[0];
   return times;
 }
 

@@ -2,6 +2,7 @@ import { decoder, type Format } from "../../../codecs/formats.ts";
 import { type Sought, Subjects } from "../../../model/account.ts";
 import type { Owner } from "../../../model/holding.ts";
 import { eachAt, type Fields, type Path, textOf, valueAt } from "../../fields.ts";
+import { mentionsIn } from "../../unmapped/impersonators.ts";
 
 /** Whose entries are wanted, and where an encoded column names them. It is plain data, so a thread can be sent it. */
 export interface Wanted {
@@ -22,6 +23,7 @@ export function foreignTest({ format, places, people }: Wanted): (lists: readonl
   const isForeign = (cell: string | null): boolean => {
     if (cell === null) return false;
     const body = decode(cell[0] === "t" ? cell.slice(1) : Buffer.from(cell.slice(1), "hex"));
+    if (subjects && mentionsIn(body, subjects).length > 0) return false;
     const fields: Fields = (path) => valueAt(body, path, 1);
     return places.every(({ path, by }) =>
       eachAt(fields, path).every((field) => {
