@@ -89,6 +89,10 @@ test("a provider that was accepted before a restore is reported at the next offb
     await change("offboard", `${name}@example.test`);
     await run("accept", `shop/sso/google/${id}`, "--reason", "suspended there");
   }
+  const { entries } = (await run("log", "--user", ALICE)).json;
+  expect(entries.flatMap(({ event, data }) => (event === "finding.accepted" ? data.id : []))).toEqual([
+    "shop/sso/google/2",
+  ]);
   expect((await change("restore", ALICE)).status).toBe(0);
   expect((await change("offboard", ALICE)).json.verdict).toBe("open");
   expect((await run("verify", "malice@example.test")).json.verdict).toBe("closed");

@@ -22,7 +22,10 @@ test("every command's real output is valid, and has no field that the schema lea
   onTestFinished(() => app.stop());
   await app.signIn("alice");
   await app.signIn("malice");
-  writeFileSync(join(app.folder, "leavers.csv"), "login,leaving date\nalice,2020-01-01\nbob,2099-01-01\n");
+  writeFileSync(
+    join(app.folder, "leavers.csv"),
+    `login,leaving date\nalice,${new Date().toISOString().slice(0, 10)}\nbob,2099-01-01\n`,
+  );
   writeFileSync(join(app.folder, "later.csv"), "login,leaving date\nbob,2099-01-01\n");
   writeFileSync(
     join(app.folder, "list.yaml"),
@@ -42,6 +45,7 @@ test("every command's real output is valid, and has no field that the schema lea
     `revoke --all ${quickly}`,
     "verify",
     "accept portal/administrator --reason known --until 1d",
+    "link bob --not portal=malice",
     "purge",
     "clock",
     "audit",

@@ -121,7 +121,9 @@ async function lookUp(job: Job, plan: AppPlan, app: App, trails: readonly Trail[
     const doubts = [
       ...holding(loginsOf(trail))
         .filter(({ createdAt = 0 }) => createdAt <= closedAt)
-        .map((account) => candidate(app.name, person.name, account, "same-name", `has a login name of ${person.name}`)),
+        .map((account) =>
+          candidate(app.name, person.name, account, "same-name", `shares a login name with ${person.name}`),
+        ),
       ...holding(trail.addresses).map((account) =>
         candidate(app.name, person.name, account, "same-address", `has the same e-mail address as ${person.name}`),
       ),

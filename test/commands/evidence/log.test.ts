@@ -13,13 +13,14 @@ describe("log", () => {
   const entries = async (...flags: string[]) => (await site.run("log", ...flags)).json.entries;
 
   beforeAll(async () => {
-    site = estate(["portal", "shop"], ({ apps }) => {
-      apps.portal.exposures = { sso: { summary: "SSO.", remedy: "Close it there.", where: { id: 2 } } };
-    });
+    site = estate(["portal", "shop"]);
     offboarding = (await site.change("offboard", "alice", "--ticket", "HR-1", "--reason", "left\x1b[2J")).json.run;
     await site.change("contain", "malice", "--app", "shop");
     await site.change("restore", "malice", "--app", "shop");
     await site.change("revoke", "--all", "--app", "portal");
+    site.configure(({ apps }) => {
+      apps.portal.exposures = { sso: { summary: "SSO.", remedy: "Close it there.", where: { id: 2 } } };
+    });
     await site.run("accept", "portal/sso/2", "--reason", "done at the provider");
     await site.run("verify");
     await site.run("purge");
