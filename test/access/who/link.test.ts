@@ -1,5 +1,5 @@
 // A person across apps, through the commands.
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { estate, isClosed, PEOPLE } from "../../support/portal.ts";
@@ -115,4 +115,14 @@ test("audit finds the owner of a token that is filed under her name in another c
   site.portal.sql("insert into keys values (1, 'Bob'), (2, 'gone')");
   const { findings } = (await site.run("audit")).json;
   expect(findings.find(({ code }) => code === "deleted-working").accounts.map(({ name }) => name)).toEqual(["gone"]);
+});
+
+test("verify --fix closes no namesake in an app that was down", async () => {
+  const site = twoAlices();
+  const { folder } = site.apps.shop;
+  renameSync(folder, `${folder}-away`);
+  expect((await site.change("offboard", "alice")).status).toBe(3);
+  renameSync(`${folder}-away`, folder);
+  expect([(await site.change("verify", "--fix")).status, ...site.closed()]).toEqual([1, true, false]);
+  expect((await site.run("verify")).json.apps[1].untouched[0].exposures[0].id).toBe("shop/same-name/2");
 });
