@@ -7,7 +7,7 @@ import { ssoExposure } from "../../model/sso.ts";
 import type { Site } from "../site.ts";
 import { DISABLED, ENABLED, isSecretColumn, ROLE } from "./fields.ts";
 import type { Impersonation } from "./impersonators.ts";
-import { phraseOf, snake } from "./names.ts";
+import { snake } from "./names.ts";
 import { type Finding, isNamedAsWayIn, search } from "./search.ts";
 import { impersonations } from "./sessions.ts";
 import { type Declarations, type Survey, survey } from "./survey.ts";
@@ -123,7 +123,8 @@ function exposureOf(surveyed: Survey, finding: Finding): Exposure {
   const ignore = `add ${name} to ${app}.ignore.`;
   const source = sourceFor(finding);
   let summary = `${name} holds what looks like ${LOOKS_LIKE[look.is]}, and is not mapped.`;
-  let remedy = `${source ? `Add to ${app}.sources: ${source}` : "Clear it in the app."} If it lets nobody in, ${ignore}`;
+  const otherwise = source ? `add to ${app}.sources: ${source}` : "clear it in the app.";
+  let remedy = `If it lets nobody in, ${ignore} Otherwise ${otherwise}`;
   if (!who) {
     summary = `${name} looks like credentials and is not mapped. ${failure ? `It cannot be read: ${failure}` : "No column says whose its rows are."}`;
     remedy = `Map it under ${app}.sources. If it lets nobody in, ${ignore}`;
@@ -153,7 +154,9 @@ function sourceFor({ look, table, path, owner, column, keyColumn }: Finding): st
     else if (look.is === "right" && column.nullable) parts.push(`revoke: { set: { ${word(key)}: null } }`);
     else return undefined;
   }
-  return `${phraseOf([table, ...path].join("_")).replaceAll("_", "-")}: { ${parts.join(", ")} }`;
+  return `${snake([table, ...path].join("_"))
+    .replace(/[^a-z\d]+/g, "-")
+    .replace(/^-/, "")}: { ${parts.join(", ")} }`;
 }
 
 function actingAs(site: Site, { path, owner }: Impersonation): Exposure {

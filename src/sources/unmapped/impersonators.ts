@@ -1,6 +1,6 @@
 // Finds, in somebody else's session, a key that records one of the people sought as the one who is really there.
 import type { Value } from "../../codecs/value.ts";
-import type { Sought, Subjects } from "../../model/account.ts";
+import { allNames, fold, type Sought, type Subjects } from "../../model/account.ts";
 import type { Owner } from "../../model/holding.ts";
 import type { Field } from "../fields.ts";
 import { phraseOf } from "./names.ts";
@@ -41,6 +41,7 @@ export interface Mention<T> {
 /** An address or a long id counts under any key. A number or a word could be anything, so its key must suggest a person. */
 export function mentionsIn<T extends Sought>(body: Field, subjects: Subjects<T>): Mention<T>[] {
   const mentions: Mention<T>[] = [];
+  const known = identifiersOf(subjects);
   const path: string[] = [];
   const walk = (value: Field, context: Hint): void => {
     if (typeof value === "object" && value !== null && !Buffer.isBuffer(value)) {
@@ -55,13 +56,28 @@ export function mentionsIn<T extends Sought>(body: Field, subjects: Subjects<T>)
         path.pop();
       }
     } else if (value !== null && value !== undefined && typeof value !== "boolean") {
-      for (const who of subjects.owning(readings(String(value), context, path.at(-1) ?? ""))) {
+      const text = String(value);
+      const isCandidate = known.has(text) || ((context !== "none" || text.includes("@")) && known.has(fold(text)));
+      if (!isCandidate) return;
+      for (const who of subjects.owning(readings(text, context, path.at(-1) ?? ""))) {
         mentions.push({ who, path: path.filter((key) => !/^\d+$/.test(key)), isExplicit: context === "impersonator" });
       }
     }
   };
   walk(body, "none");
   return mentions;
+}
+
+const identifiers = new WeakMap<object, ReadonlySet<string>>();
+
+/** Nearly every value is nobody's, and one look-up here says so. */
+function identifiersOf<T extends Sought>(subjects: Subjects<T>): ReadonlySet<string> {
+  let all = identifiers.get(subjects);
+  if (!all) {
+    all = new Set(subjects.list.flatMap((who) => [who.id, ...[who.id, ...allNames(who)].map(fold)]));
+    identifiers.set(subjects, all);
+  }
+  return all;
 }
 
 function readings(value: string, context: Hint, key: string): Owner[] {

@@ -8,7 +8,7 @@ export function snake(name: string): string {
 /** `lastSeenAt`, `user-roles` and `passport.user` as lower-case words in the singular. */
 export function wordsOf(name: string): string[] {
   const words = snake(name).split(/[^a-z\d]+/);
-  return words.filter(Boolean).map((word) => word.replace(/(?<=..[^aeiouk])ies$/, "y").replace(/(?<![su])s$/, ""));
+  return words.filter(Boolean).map((word) => word.replace(/(?<=..[^aeiouk])ies$/, "y").replace(/(?<=.[^su])s$/, ""));
 }
 
 /** The words of a name, joined by underscores. */

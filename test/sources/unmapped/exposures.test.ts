@@ -126,7 +126,9 @@ test.each([
   [{ _su_stack: ["2"] }, true],
   [{ support_agent_id: 2 }, true],
   [{ opened_for_debugging: ALICE }, true],
+  [{ logged_in_as_from: "alice" }, true],
   [{ impersonator: 22 }, false],
+  [{ is_admin: 2 }, false],
   [{ cart: { user: 2 }, step: 2, last_viewed_user: 2 }, false],
 ])("another account's session with %j", async (body, isExposure) => {
   const sql = `insert into django_session values ('${"z".repeat(32)}', '${django({ _auth_user_id: "21", ...body })}', '2999-01-01 00:00:00')`;
