@@ -1,7 +1,7 @@
 // `offboard` and `contain`: closes the named people in every app.
 import type { AppHandle } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
-import { finishRun, type Job, startRun } from "../model/job.ts";
+import { finishRun, type Job, refuseUnjournaled, startRun } from "../model/job.ts";
 import type { Mode, Person } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
 import type { AccessResult } from "../model/result.ts";
@@ -9,7 +9,7 @@ import { closeAll, lookAtAll } from "./close/close.ts";
 import { type AppWork, workOn } from "./close/pass.ts";
 import { dropPending, leavePending } from "./close/pending.ts";
 import { scrub } from "./close/scrub.ts";
-import { record, refuseUnjournaled } from "./result/conclude.ts";
+import { record } from "./result/conclude.ts";
 import { type Confirm, preview } from "./result/preview.ts";
 import { type Ask, keepAnswers, planAsking } from "./who/ask.ts";
 import { lastAdminsAmong, protectedAmong } from "./who/guards.ts";

@@ -24,6 +24,8 @@ import type { AccountTarget } from "./who/target.ts";
 export interface RestoreOptions {
   /** False leaves roles and memberships withdrawn. */
   readonly rights: boolean;
+  /** The labels of the provider links to give back. An only link comes back unasked. */
+  readonly relink?: readonly string[];
   readonly force: boolean;
   readonly settle?: number;
   readonly dryRun: boolean;
@@ -90,7 +92,7 @@ export async function restore(
   }
   const closed = reopenings.filter(({ entry }) => isClosed(entry));
   if (!force) await Promise.all(closed.map((each) => refuseRevival(job, each)));
-  const planned = reopenings.map(async (each) => accountOf(each, await itemsOf(job, each, rights), rights));
+  const planned = reopenings.map(async (each) => accountOf(each, await itemsOf(job, each, options), rights));
   const result = { person: person.name, accounts: await Promise.all(planned), errors };
   if (options.dryRun) return { ...result, dryRun: true };
   await options.confirm?.(result);
@@ -144,15 +146,27 @@ async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void
 }
 
 /** In the reverse of the order in which they were taken, with the enabled flag last. */
-async function itemsOf(job: Job, { app, entry }: Reopening, rights: boolean): Promise<Item[]> {
+async function itemsOf(job: Job, { app, entry }: Reopening, { rights, relink }: RestoreOptions): Promise<Item[]> {
   const rank = ({ source }: Item): number => (source?.enables ? 2 : -app.sources.indexOf(source as Source));
-  const items = (await job.journal.undo.list(entry.key)).map((undo): Item => {
-    const source = app.sources.find(({ name }) => name === undo.source);
+  const all = await job.journal.undo.list(entry.key);
+  const sourceOf = (undo: Undo): Source | undefined => app.sources.find(({ name }) => name === undo.source);
+  const links = all.filter((undo) => isLink(sourceOf(undo)) && !undo.late);
+  // Of several links, one may be a thief's.
+  const isChosen = ({ label = "" }: Undo): boolean =>
+    relink?.includes(label) ?? (links.length === 1 && isClosed(entry));
+  const items = all.map((undo): Item => {
+    const source = sourceOf(undo);
     const isRight = source?.kind !== "address" && !source?.enables;
-    const status = undo.late || (isRight && !rights) ? "withheld" : "planned";
+    const isDue = isLink(source) ? isChosen(undo) : rights || !isRight;
+    const status = isDue && !undo.late ? "planned" : "withheld";
     return { undo, source, result: { source: undo.source, kind: source?.kind, label: undo.label, status } };
   });
   return items.sort((a, b) => rank(a) - rank(b));
+}
+
+/** The one kind of credential that can come back: it holds no secret, and the app has no other way to sign in. */
+function isLink(source: Source | undefined): boolean {
+  return source !== undefined && isCredential(source.kind);
 }
 
 function accountOf(
@@ -174,6 +188,9 @@ function accountOf(
       `These turned up after the account was closed, and are not given back: ${late.join(", ")}. Grant in the app what is due.`,
     );
   }
+  if (items.some(({ undo, source, result }) => isLink(source) && !undo.late && result.status === "withheld")) {
+    notes.push("A provider link may be somebody else's. To give back one that is theirs, add --relink and its name.");
+  }
   if (!rights && entry.mode === "contain") notes.push("It was contained, not offboarded, so it never lost its rights.");
   return {
     app: app.name,
@@ -190,13 +207,14 @@ async function reopen(
   job: RunningJob,
   reopening: Reopening,
   sweep: AppResult | undefined,
-  { rights, force }: RestoreOptions,
+  options: RestoreOptions,
 ): Promise<{ account: RestoredAccount; failures: string[] }> {
+  const { rights, force } = options;
   const { app, entry, target } = reopening;
   const { subject } = target;
   const steps = sweep?.targets.find(({ account }) => account?.id === subject.id)?.steps ?? [];
   const swept = steps.filter(({ kind }) => isCredential(kind)).reduce((sum, { removed }) => sum + removed, 0);
-  const items = await itemsOf(job, reopening, rights);
+  const items = await itemsOf(job, reopening, options);
   let account = { ...accountOf(reopening, items, rights), swept };
   const failures = [...(sweep?.errors ?? [])];
   const isBlind = judgeSight(failures, force ? [] : (sweep?.unreadable ?? [])).verdict === "unknown";
@@ -261,8 +279,11 @@ async function putBack({ app, target: { subject } }: Reopening, items: readonly 
   if (having("restored").some(({ source }) => source?.kind === "grant")) await app.rightsChanged?.([subject]);
 }
 
-async function forgetClosure(journal: JournalWriter, { key }: LedgerEntry, items: readonly Item[]): Promise<void> {
+async function forgetClosure(journal: JournalWriter, entry: LedgerEntry, items: readonly Item[]): Promise<void> {
+  const { key } = entry;
   for (const { undo, source, result } of items) {
+    const hasRelinked = isLink(source) && result.status === "restored";
+    if (hasRelinked) await journal.dropRevoked(entry.app, undo.key.slice(undo.source.length + 1));
     const owed = result.status === "failed" && source?.kind !== "address";
     await (result.status === "restored"
       ? journal.undo.drop(key, undo.key)

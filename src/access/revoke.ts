@@ -1,25 +1,27 @@
 // `revoke`: ends sessions and tokens. The accounts stay usable.
-import { identityOf } from "../model/account.ts";
+import { answersTo, identityOf } from "../model/account.ts";
 import type { AppHandle, Revocable } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Exposure, Kind } from "../model/holding.ts";
-import { type Job, type RunningJob, startRun, wait } from "../model/job.ts";
+import { type Job, type RunningJob, refuseUnjournaled, startRun, wait } from "../model/job.ts";
 import type { Revocation } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
 import { Secret } from "../model/secret.ts";
 import { SECOND } from "../model/time.ts";
 import { revokedScope } from "./close/came-back.ts";
 import { closeAll, lookAtAll } from "./close/close.ts";
-import { type AppWork, errorsOf } from "./close/pass.ts";
+import { type AppWork, attempt, errorsOf } from "./close/pass.ts";
 import { type Selection, type Selector, select, UNFINISHED_REVOKE } from "./close/selector.ts";
 import { talliesOf } from "./close/tally.ts";
-import { record, refuseUnjournaled } from "./result/conclude.ts";
+import { record } from "./result/conclude.ts";
 import { type Confirm, preview } from "./result/preview.ts";
 import { type Ask, keepAnswers, planAsking } from "./who/ask.ts";
 import { protectedAmong } from "./who/guards.ts";
 import { type AppPlan, answered, refuseRefused, refuseUnknown } from "./who/plan.ts";
 
-export interface RevokeOptions extends Selection {
+export interface RevokeOptions extends Omit<Selection, "spared"> {
+  /** With `--all`, public keys go too. */
+  readonly keys?: boolean;
   readonly force: boolean;
   readonly settle?: number;
   readonly dryRun: boolean;
@@ -49,9 +51,19 @@ export async function revoke(
   if ("except" in selector && heard.length > 0) refuseUnknown(named, heard);
   else if (early.length === handles.length) refuseUnknown(named, early);
 
-  const workOf = (plan: AppPlan): AppWork => select(job, plan, selector, options);
+  const spared = new Map<string, Selection["spared"]>();
+  const findSpared = async (plan: AppPlan): Promise<void> => {
+    if ("all" in selector && !spared.has(plan.name)) spared.set(plan.name, await sparedIn(plan, handles, options));
+  };
+  const workOf = (plan: AppPlan, before = options.before): AppWork =>
+    select(job, plan, selector, { kinds: options.kinds, before, spared: spared.get(plan.name) });
+  await Promise.all(early.map(findSpared));
   if (options.dryRun || "fingerprint" in selector) {
-    const found = await lookAtAll(job, early.map(workOf), people);
+    const found = await lookAtAll(
+      job,
+      early.map((plan) => workOf(plan)),
+      people,
+    );
     if ("fingerprint" in selector) await refuseUnknownFingerprint(job, selector.fingerprint, found);
     if (options.dryRun) return { ...found, dryRun: true };
     await options.confirm?.({ apps: found.apps, waiting: [] });
@@ -70,19 +82,34 @@ export async function revoke(
   const began = ("all" in selector ? Math.ceil : Math.floor)(job.now() / SECOND) * SECOND;
   await wait(job, began - job.now());
   const cutOff = before ?? ("all" in selector ? began : undefined);
-  const works = plannings.map(async ({ answer }) =>
-    select(job, await answer, selector, { ...options, before: cutOff }),
-  );
+  const works = plannings.map(async ({ answer }) => {
+    const plan = await answer;
+    const [error] = await attempt(() => findSpared(plan));
+    return workOf(error === undefined ? plan : { ...plan, app: undefined, error }, cutOff);
+  });
   const result = await closeAll(running, works, {
     people,
     settle,
-    beforeLock: ({ plan }) => writeRules(running, plan, selector, kinds, Math.min(before ?? began, began)),
+    beforeLock: ({ plan }) =>
+      writeRules(running, plan, selector, kinds, Math.min(before ?? began, began), spared.get(plan.name)),
     async afterSweep(work) {
       if (!isFinished(work)) return;
       await job.journal.write((journal) => journal.remarks.drop(revokedScope(work.plan.name), unfinished.code));
     },
   });
   return record(running, result);
+}
+
+/** Deleting a service account's token or everybody's public keys does lasting harm, so each has to be asked for. */
+async function sparedIn(
+  { name, app }: AppPlan,
+  handles: readonly AppHandle[],
+  { force, keys }: RevokeOptions,
+): Promise<Selection["spared"]> {
+  const protect = force ? [] : (handles.find((handle) => handle.name === name)?.protect ?? []);
+  const found = app && protect.length > 0 ? await app.accounts.find(protect, { ignoreCase: true }) : [];
+  const tokensOf = found.filter((account) => protect.some((each) => answersTo(account, each))).map(identityOf);
+  return { tokensOf, publicKeys: !keys };
 }
 
 function isFinished({ plan, run }: AppWork): boolean {
@@ -104,13 +131,14 @@ function writeRules(
   selector: Selector,
   kinds: readonly Kind[],
   before: number,
+  spared: Selection["spared"],
 ): Promise<void> {
   const rule = { key: job.run.id, app: plan.name, except: [], kinds, before, run: job.run.id };
   const identities = plan.matches.map(({ subject }) => identityOf(subject));
   // A rule for no kind takes nothing. It makes `verify` look for the revoked fingerprints in this app.
   let rules: Revocation[] = [{ ...rule, kinds: [] }];
   if ("user" in selector) rules = identities.map((account) => ({ ...rule, key: `${rule.key}/${account.id}`, account }));
-  if ("all" in selector) rules = plan.refused.length > 0 ? [] : [{ ...rule, except: identities }];
+  if ("all" in selector) rules = plan.refused.length > 0 ? [] : [{ ...rule, except: identities, spared }];
   return job.journal.write(async (journal) => {
     for (const each of rules) await journal.revocations.put(plan.name, each.key, each);
   });

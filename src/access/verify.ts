@@ -1,5 +1,5 @@
 // `verify`: is all that the ledger has closed or revoked still so? With `--fix` it closes again what has come back.
-import { allNames, fold } from "../model/account.ts";
+import { allNames, answersTo, describe, fold } from "../model/account.ts";
 import type { App, AppHandle } from "../model/app.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
@@ -29,6 +29,10 @@ export interface VerifyOptions {
   /** Puts the run in the audit log. Fixing always does. */
   readonly record: boolean;
   readonly confirm?: Confirm;
+}
+
+interface LedgerPlan extends AppPlan {
+  readonly lookAlikes?: readonly AccountTarget[];
 }
 
 /** What the ledger asks of one app. */
@@ -123,7 +127,7 @@ async function withUnknownNames(job: Job, result: AccessResult, works: readonly 
 }
 
 /** The ledger's closed accounts. An app that has none may still have an account with a closed person's name or address. */
-async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly LedgerEntry[]): Promise<AppPlan> {
+async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly LedgerEntry[]): Promise<LedgerPlan> {
   const { journal } = job;
   const { name } = handle;
   const entries = everywhere.filter(({ app }) => app === name);
@@ -139,16 +143,54 @@ async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly Ledg
     const app = await handle.open();
     const { known, reused } = await accountsOf(app, entries);
     const matches = [...known].map(([{ person, aliased }, each]): Match => ({ ...each, person, aliased }));
-    return { ...nothing, app, matches: await withoutTakenNames(app, matches), notes: [...reused.values()] };
+    const closedIds = new Set(matches.map(({ subject }) => subject.id));
+    const lookAlikes = await lookAlikesOf(
+      app,
+      [...reused.keys()].filter(({ account }) => !closedIds.has(account.id)),
+    );
+    const notes = [...reused].filter(([{ account }]) => !lookAlikes.some(({ subject }) => subject.id === account.id));
+    return {
+      ...nothing,
+      app,
+      matches: await withoutTakenNames(app, matches),
+      notes: notes.map(([, note]) => note),
+      lookAlikes,
+    };
   } catch (error) {
     return { ...nothing, error: messageOf(error) };
   }
 }
 
+/** The id and name of a closed account with another creation time: a new account, or the old one with its time changed. */
+async function lookAlikesOf(app: App, entries: readonly LedgerEntry[]): Promise<AccountTarget[]> {
+  const accounts = entries.length > 0 ? await app.accounts.withIds(entries.map(({ account }) => account.id)) : [];
+  return accounts.flatMap((account): AccountTarget[] => {
+    const entry = entries.find(
+      (each) => each.account.id === account.id && allNames(each.account).some((name) => answersTo(account, name)),
+    );
+    if (!entry) return [];
+    const exposure = {
+      code: `created-anew/${entry.since.toString(36)}`,
+      summary: `${describe(account)} has the id and name of the account closed on ${iso(entry.since).slice(0, 10)}, but another creation time. It was left alone.`,
+      remedy: "If it is the same person, offboard them again. If it is somebody new, accept this.",
+    };
+    const match = { subject: { ...account, deleted: false }, person: entry.person, aliased: false };
+    return [
+      {
+        ...accountTarget(app, match, entry.mode),
+        intent: "look",
+        revokedAt: entry.since,
+        takes: () => false,
+        remarks: [exposure],
+      },
+    ];
+  });
+}
+
 async function workOf(
   job: Job,
   handle: AppHandle,
-  plan: AppPlan,
+  plan: LedgerPlan,
   people: readonly Person[],
   fixes: boolean,
 ): Promise<LedgerWork> {
@@ -190,7 +232,7 @@ async function workOf(
   };
   const isRefused = ({ person }: Pending): boolean => late.refused.some((each) => each.person === person.name);
   return {
-    ...workOn(whole, () => [...toKeep, ...inUse, ...(revoked ? [revoked] : [])]),
+    ...workOn(whole, () => [...toKeep, ...inUse, ...(plan.lookAlikes ?? []), ...(revoked ? [revoked] : [])]),
     pending: late.error ? [] : pending.filter((each) => !isRefused(each)),
   };
 }

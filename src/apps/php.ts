@@ -19,7 +19,7 @@ const optionsSchema = contentOptions.extend({
     .optional()
     .describe("session.serialize_handler; php by default"),
   prefix: z.string().optional().describe("What Redis keys begin with; PHPREDIS_SESSION: by default"),
-  keys: sourceSchema.shape.keys,
+  keys: sourceSchema.shape.sessionKeys,
   gcMaxLifetime: durationSchema.optional().describe("session.gc_maxlifetime: purge deletes files unused for this long"),
 });
 type Options = z.infer<typeof optionsSchema>;
@@ -41,11 +41,16 @@ export const profile: Profile<Options> = {
 function sessionSource(
   site: Site,
   sessions: string,
-  { serializeHandler = "php", prefix, gcMaxLifetime, ...content }: Options,
+  { serializeHandler = "php", prefix, gcMaxLifetime, keys: sessionKeys, ...content }: Options,
 ): Source {
   // As save_path has it, a folder may follow its depth and mode.
   const { redis, folder } = sessionPlace(site, sessions.replace(/^\d+;(?:\d+;)?/, ""));
-  const mapping: SourceMapping = { ...content, kind: "session", format: FORMATS[serializeHandler] ?? "php" };
+  const mapping: SourceMapping = {
+    ...content,
+    sessionKeys,
+    kind: "session",
+    format: FORMATS[serializeHandler] ?? "php",
+  };
   const hooks: Hooks = serializeHandler === "igbinary" ? { decoder: refuseIgbinary } : {};
   if (folder !== undefined) return fileSource(site, { ...mapping, folder, prefix: "sess_" }, hooks, gcMaxLifetime);
   if (redis === undefined) throw new Refusal(`apps.${site.name}.sessions: expected a folder or a redis:// URL`);

@@ -22,7 +22,7 @@ export async function checkCommand(
   const { yes, reason, ticket, settle, app = [] } = flags;
   const outside = own.app?.find((name) => app.length > 0 && !app.includes(name));
   if (outside !== undefined) throw new Refusal(`this step is for the app ${outside}, which --app leaves out`);
-  const values = Object.entries({ reason, ticket, settle: `${settle}ms` });
+  const values = Object.entries({ reason, ticket, settle: settle === undefined ? undefined : `${settle}ms` });
   return {
     changes: takes("dryRun") && (own.fix === true || !takes("fix")),
     handedDown: [

@@ -83,6 +83,7 @@ export function accessOutcome(
   nothingLeft: string,
 ): Outcome {
   const { now } = context;
+  const cameBack = result.apps.some(({ targets }) => targets.some(({ steps }) => steps.some((step) => step.cameBack)));
   const status = result.dryRun ? lookStatus(result) : exitStatusOf(result, now(), tolerate);
   return {
     result,
@@ -93,7 +94,7 @@ export function accessOutcome(
       return blocks(accessText(result, now(), nothingLeft), remnants);
     },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
-    notable: result.passedOver?.some(({ accepted }) => !accepted),
+    notable: cameBack || result.passedOver?.some(({ accepted }) => !accepted),
   };
 }
 

@@ -3,7 +3,7 @@ import { MAX_SKEW } from "../commands/clock/skew.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Person } from "../model/journal.ts";
 import { uniqueBy } from "../model/lists.ts";
-import { DURATION_HINT, parseDuration, SECOND } from "../model/time.ts";
+import { DURATION_HINT, parseDuration } from "../model/time.ts";
 
 export interface GlobalFlags {
   readonly config?: string;
@@ -18,7 +18,7 @@ export interface ChangeFlags {
   readonly yes?: boolean;
   readonly reason?: string;
   readonly ticket?: string;
-  readonly settle: number;
+  readonly settle?: number;
 }
 
 export interface AliasFlags {
@@ -61,9 +61,9 @@ export function withChangeFlags(command: Command): Command {
     .option("--reason <text>", "why, for the audit log")
     .option("--ticket <id>", "a ticket's id, for the audit log")
     .addOption(
-      durationOption("--settle <duration>", "wait this long for requests in flight, then look again").default(
-        5 * SECOND,
-        "5s",
+      durationOption(
+        "--settle <duration>",
+        "wait this long for requests in flight, then look again (default: 5s, or 30s where a session could be written back)",
       ),
     );
 }

@@ -6,6 +6,7 @@ import {
   type AliasFlags,
   type ChangeFlags,
   personWithAliases,
+  repeated,
   withAliasFlags,
   withChangeFlags,
   withHelp,
@@ -14,6 +15,7 @@ import { action, type Outcome } from "./run.ts";
 
 interface RestoreFlags extends ChangeFlags, AliasFlags {
   readonly rights: boolean;
+  readonly relink?: readonly string[];
   readonly force?: boolean;
 }
 
@@ -23,6 +25,7 @@ export function register(program: Command): void {
     .description("give back the enabled flag, the address and the rights; credentials never come back")
     .argument("<user>", "a login name or an e-mail address")
     .option("--no-rights", "leave roles and memberships withdrawn, as for a rehire")
+    .option("--relink <link>", "a provider link to give back, where there were several; may be repeated", repeated)
     .option("--force", "even if a signed ticket or an unreadable entry would work again");
   withChangeFlags(withAliasFlags(command)).action(action(runRestore));
   withHelp(command, ['sessctl restore alice --reason "wrong person"', "sessctl restore alice --no-rights --yes"], {
@@ -40,8 +43,8 @@ async function runRestore(context: Context, flags: RestoreFlags, user: string): 
     terminal.show(`${restoreText(plan)}\n`);
     await terminal.confirm(`Restore ${person.name}?`);
   };
-  const { rights, settle, force = false, dryRun = false } = flags;
-  const options = { rights, settle, force, dryRun, confirm: terminal.mustAsk(flags) ? confirm : undefined };
+  const { rights, relink, settle, force = false, dryRun = false } = flags;
+  const options = { rights, relink, settle, force, dryRun, confirm: terminal.mustAsk(flags) ? confirm : undefined };
   const result = await restore(await context.job(dryRun ? "read" : "write", flags), apps, person, options);
   const failed = result.accounts.some(({ items }) => items.some(({ status }) => status === "failed"));
   return { result, text: () => restoreText(result), status: result.errors.length > 0 ? 3 : failed ? 1 : 0 };

@@ -31,6 +31,7 @@ interface RevokeFlags extends ChangeFlags, AliasFlags {
   readonly before?: number;
   readonly except?: readonly string[];
   readonly force?: boolean;
+  readonly keys?: boolean;
   readonly tolerate?: number;
 }
 
@@ -49,7 +50,8 @@ export function register(program: Command): void {
     .option("--tokens", "only tokens; with neither flag, both")
     .addOption(timeOption("--before <time>", "only what began before this time, or this long ago", "past"))
     .option("--except <user>", "with --all: spare this account; may be repeated", repeated)
-    .option("--force", "with --user: also a protected account");
+    .option("--keys", "with --all: public keys too, such as SSH keys")
+    .option("--force", "also a protected account; with --all, its tokens");
   withTolerate(withChangeFlags(withAliasFlags(command))).action(action(runRevoke));
   withHelp(
     command,
@@ -62,7 +64,7 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
   const { terminal } = context;
   const apps = await context.apps();
   const selector = selectorOf(flags, apps);
-  const { before, settle, force = false, dryRun = false } = flags;
+  const { before, keys, settle, force = false, dryRun = false } = flags;
   if (before !== undefined && before > context.now())
     throw new Refusal("--before is in the future; leave it out to revoke all there is");
   const kinds: Revocable[] =
@@ -80,6 +82,7 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
   const options = {
     kinds,
     before,
+    keys,
     settle,
     force,
     dryRun,

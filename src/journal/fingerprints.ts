@@ -38,6 +38,10 @@ export async function findRevoked(reader: Reader, app: string, fingerprints: rea
   return found;
 }
 
+export async function dropRevoked(database: Database, app: string, fingerprint: string): Promise<void> {
+  await database.execute(sql`delete from sessctl_revoked where app = ${app} and fingerprint = ${fingerprint}`);
+}
+
 export function dropExpired(database: Database, before: number): Promise<number> {
   return database.execute(sql`delete from sessctl_revoked where expires_at < ${before}`);
 }

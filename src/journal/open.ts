@@ -7,7 +7,7 @@ import { Queue } from "../stores/queue.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { isDatabaseUrl, openDatabase } from "../stores/sql/open.ts";
 import { createPrivateFile, hasContent, keyBeside } from "./files.ts";
-import { addRevoked, findRevoked } from "./fingerprints.ts";
+import { addRevoked, dropRevoked, findRevoked } from "./fingerprints.ts";
 import { type Sign, signer } from "./key.ts";
 import { takeLock } from "./locks.ts";
 import { append, readStored, startLog, toEntry } from "./log.ts";
@@ -80,6 +80,7 @@ function assemble(
   const writer: JournalWriter = {
     ...registersOf(database),
     addRevoked: (app, credentials) => addRevoked(database, app, credentials),
+    dropRevoked: (app, fingerprint) => dropRevoked(database, app, fingerprint),
     log: (event) => appends.run(() => append(database, sign, event)),
   };
 

@@ -73,6 +73,8 @@ export interface Source<H extends Holding = Holding> {
   readonly byName?: boolean;
   /** The grant that is the enabled flag. `contain` takes it and leaves the other grants. */
   readonly enables?: boolean;
+  /** The part of its edit that matters most. It is tried when the whole edit has failed. */
+  readonly fallback?: Source;
   /** A token that opens new sessions, as remember-me does. */
   readonly signsIn?: boolean;
   /** The app notes each use, so an entry with no last use has never been used. */

@@ -44,11 +44,18 @@ export function beganBefore({ startedAt, lastUsedAt, vague }: Times, time: numbe
 export interface Holding extends Times {
   /** An impersonator too. Empty for an anonymous session. */
   readonly owners: readonly Owner[];
-  /** Tells this holding from every other, past and future. It is shown and journaled only as a fingerprint. */
+  /** Tells this holding from every other. It is shown and journaled only as a fingerprint. */
   readonly key: Secret;
+  /**
+   * "unique", the default: no later holding can have this key. "reusable": it can be issued again, as a token's name can.
+   * "fixed": every holding in its place has it, so its fingerprint tells nothing.
+   */
+  readonly keys?: "unique" | "reusable" | "fixed";
+  /** The app stores only the public half, so a leak of the store does not give it away. */
+  readonly publicKey?: boolean;
   /** A role or a token's name, for people to read. Never a secret. */
   readonly label?: string;
-  /** What `restore` needs. Grants and addresses only, since it is journaled. */
+  /** What `restore` needs. Never a secret, since it is journaled. */
   readonly undo?: Json;
   /** What outlives its deletion. */
   readonly leaves?: Remark | readonly Remark[];

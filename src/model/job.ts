@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attribution } from "./app.ts";
-import { StoreError } from "./errors.ts";
+import { messageOf, Refusal, StoreError } from "./errors.ts";
 import type { Journal, JournalWriter, LogEvent, Run } from "./journal.ts";
 import { iso, SECOND } from "./time.ts";
 
@@ -36,11 +36,18 @@ export async function startRun(job: Job, command: string, data: object = {}): Pr
     .replace("T", "-")}-${randomBytes(3).toString("hex")}`;
   const running: RunningJob = { ...job, run: { id, command, startedAt, ...job.by } };
   const tickets = job.tickets?.size ? [...job.tickets] : undefined;
-  await job.journal.write(async (journal) => {
-    await journal.runs.put(id, id, running.run);
-    await log(journal, running, { event: "run.started", data: { command, ...job.by, tickets, ...data } });
-  });
+  await job.journal
+    .write(async (journal) => {
+      await journal.runs.put(id, id, running.run);
+      await log(journal, running, { event: "run.started", data: { command, ...job.by, tickets, ...data } });
+    })
+    .catch(refuseUnjournaled);
   return running;
+}
+
+/** For a journal write that fails before the first edit. */
+export function refuseUnjournaled(error: unknown): never {
+  throw new Refusal(`the journal cannot be written, so nothing was changed: ${messageOf(error)}`);
 }
 
 /** The whole result goes into the log, so that a later report rests on the chain. */

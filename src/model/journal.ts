@@ -104,6 +104,8 @@ export interface Revocation {
   /** Missing for `revoke --all`. */
   readonly account?: Identity;
   readonly except: readonly Identity[];
+  /** What `revoke --all` left in place besides the excepted accounts. */
+  readonly spared?: { readonly tokensOf: readonly Identity[]; readonly publicKeys: boolean };
   readonly kinds: readonly Kind[];
   readonly before: number;
   readonly run: string;
@@ -214,6 +216,7 @@ export interface Registers {
 
 export type JournalWriter = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> } & {
   addRevoked(app: string, credentials: readonly Revoked[]): Promise<void>;
+  dropRevoked(app: string, fingerprint: string): Promise<void>;
   log(event: LogEvent): Promise<void>;
 };
 

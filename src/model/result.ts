@@ -40,6 +40,8 @@ export interface StepResult {
   readonly remaining: number | null;
   /** Written back or minted after the first sweep. */
   readonly returned: number;
+  /** An earlier run had left nothing here, and this one had to remove something again. */
+  readonly cameBack?: boolean;
   readonly revokedAt?: string;
   readonly checkedAt?: string;
 }

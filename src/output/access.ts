@@ -24,9 +24,24 @@ export function accessText(result: AccessResult, now: number, nothingLeft: strin
   return blocks(
     stepTable(result.apps, ["Found", "Removed", "Remaining"], (step) => [step.found, step.removed, remaining(step)]),
     peopleTable(result),
-    [verdictSentence(result, now, nothingLeft), ...remarkLines(result.apps, now), ...skippedLines(result)],
+    [
+      verdictSentence(result, now, nothingLeft),
+      ...cameBackLines(result),
+      ...remarkLines(result.apps, now),
+      ...skippedLines(result),
+    ],
     scrubLines(result.scrubbed ?? []),
     result.run && colour.dim(`Run ${result.run}`),
+  );
+}
+
+function cameBackLines({ apps }: AccessResult): string[] {
+  return apps.flatMap(({ app, targets }) =>
+    targets.flatMap((target) => {
+      const sources = target.steps.filter(({ cameBack }) => cameBack).map(({ source }) => source);
+      if (sources.length === 0) return [];
+      return `${colour.yellow.bold("Came back")} in ${app}, for ${plain(whoIs(target))}, and removed again: ${plain(sources.join(", "))}.`;
+    }),
   );
 }
 
@@ -140,7 +155,7 @@ function verdictSentence(result: AccessResult, now: number, nothingLeft: string)
   const sentences: Record<Verdict, () => string> = {
     closed: () => `${nothingLeft}${result.passedOver ? " That leaves out what is skipped below." : ""}`,
     closing: () =>
-      `the stores are clean, but what is listed below works until ${moment(closesAt)} (${relative(closesAt, now)}).`,
+      `the stores are clean, but what is listed below works until ${moment(closesAt)} (${relative(closesAt, now)}). Run sessctl verify after that.`,
     open: () =>
       remaining > 0
         ? `${count(remaining, "holding remains", "holdings remain")}.`

@@ -79,7 +79,7 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   quick: ["table"],
   except: ["table"],
   cascades: ["table"],
-  keys: ["folder", "redis"],
+  sessionKeys: ["folder", "redis"],
   secret: ["table", "file"],
   format: ["folder", "redis"],
   prefix: ["folder", "redis"],
@@ -110,7 +110,12 @@ export const sourceSchema = z
       .describe("With several, the entry lasts until the last of them"),
     except: whereSchema.optional().describe("Leaves out the rows that have all of these values"),
     cascades: z.array(nameSchema).optional().describe("Tables whose rows may be deleted or changed along with these"),
-    keys: z.array(nameSchema).min(1).optional().describe("What this app's sessions hold, where apps share the place"),
+    keys: z.enum(["unique", "reusable"]).optional().describe("Can a revoked entry be issued again under the same key?"),
+    sessionKeys: z
+      .array(nameSchema)
+      .min(1)
+      .optional()
+      .describe("What this app's sessions hold, where apps share the place"),
     purge: z.boolean().optional().describe("False keeps expired entries; true deletes them even with revoke.set"),
     signsIn: z.boolean().optional().describe("A token that opens new sessions, as remember-me does"),
     encoded: z.record(nameSchema, format).optional().describe("Columns that paths lead into, with their formats"),

@@ -32,7 +32,7 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
   const timesOf: (fields: Fields) => Times = await timesReader(site, mapping);
   const owners = hooks.owners ?? ownerReader(ownersOf(mapping));
   const matches = matcher(mapping.where);
-  const foreign = mapping.keys && foreignExposure(site, mapping.keys);
+  const foreign = mapping.sessionKeys && foreignExposure(site, mapping.sessionKeys);
   const label = mapping.label === undefined ? undefined : pathOf(mapping.label);
   const watch = impersonationWatch(site, mapping, timesOf);
   return (fields, query, key) => {
@@ -46,6 +46,7 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
       const holding = {
         owners: own,
         key: key(),
+        keys: mapping.keys,
         label: label && textOf(leniently(() => fields(label))),
         ...timesOf(fields),
         kept: foreign && own.length > 0 && isAnotherApps(fields([]), mapping) ? foreign : doubtAbout(query, own),
@@ -59,8 +60,8 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
 }
 
 /** It has at most half of the keys that this app's sessions have, and some that they lack. */
-export function isAnotherApps(session: Field, mapping: Pick<SourceMapping, "keys" | "owner">): boolean {
-  const { keys = [] } = mapping;
+export function isAnotherApps(session: Field, mapping: Pick<SourceMapping, "sessionKeys" | "owner">): boolean {
+  const { sessionKeys: keys = [] } = mapping;
   const present = !Buffer.isBuffer(session) && isMap(session) ? Object.keys(session) : [];
   const known = [...keys, ...ownersOf(mapping).map(({ field }) => pathOf(field)[0])];
   const shared = keys.filter((key) => present.includes(key));

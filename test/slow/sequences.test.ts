@@ -1,5 +1,6 @@
 import { utimesSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { close } from "../../src/access/offboard.ts";
@@ -10,6 +11,7 @@ import { purge } from "../../src/commands/purge/purge.ts";
 import { configuredApps } from "../../src/config/apps.ts";
 import { journalOf, loadConfig } from "../../src/config/config.ts";
 import { openJournal } from "../../src/journal/open.ts";
+import { Refusal } from "../../src/model/errors.ts";
 import { estate, PEOPLE, seconds } from "../support/portal.ts";
 
 const NOW = { force: false, settle: 0, dryRun: false };
@@ -18,7 +20,8 @@ const USERS = ["alice", "bob"];
 const user = fc.constantFrom(...USERS);
 const kinds = fc.subarray(["session", "token"], { minLength: 1 });
 const step = fc.oneof(
-  fc.tuple(fc.constantFrom("signIn", "offboard", "contain"), user),
+  fc.tuple(fc.constantFrom("signIn", "offboard", "contain", "issueAgain", "issueAgain"), user),
+  fc.tuple(fc.constant("race"), user, fc.constantFrom("offboard", "contain", "fix"), fc.nat(40)),
   fc.tuple(fc.constant("restore"), user, fc.boolean()),
   fc.tuple(fc.constant("revoke"), fc.constantFrom(...USERS, "all"), kinds),
   fc.tuple(fc.constantFrom("backUp", "restoreBackup", "restoreBackup", "purge")),
@@ -26,7 +29,14 @@ const step = fc.oneof(
 
 /** The stores, beside a model of what must be true of them. Its clock moves in whole seconds, so nothing waits. */
 function world() {
-  const { portal, root } = estate();
+  const { portal, root } = estate(["portal"], (config) => {
+    const started = { field: "at", as: "seconds" };
+    config.apps.portal.sources.links = { kind: "password", table: "links", owner: "user_id", started };
+  });
+  portal.sql("create table links (user_id integer, subject text primary key, at integer)");
+  portal.sql("insert into links select id, username, 1700000000 from users");
+  portal.sql("create table orders (user_id integer references users (id), total integer)");
+  portal.sql("insert into orders select id, 10 from users");
   const config = loadConfig(join(root, "sessctl.yaml"));
   let clock = seconds(-300);
   const now = () => clock * 1000;
@@ -34,7 +44,23 @@ function world() {
   const credentialsOf = (name, which = ["password", "token", "session"]) => {
     const { user, tokens, resets, sessions } = stateOf(name);
     const password = user.password_hash.includes("sessctldead") ? [] : [user.password_hash];
+    password.push(
+      ...portal.sql("select subject || at as link from links where user_id = ?", user.id).map(({ link }) => link),
+    );
     return which.flatMap((kind) => ({ password, token: [...tokens, ...resets], session: sessions })[kind]);
+  };
+  /** Every row of every table, and every session, except what these people may lose. */
+  const rowsBesides = (names) => {
+    const isTheirs = (table, row) =>
+      table !== "orders" &&
+      names.some(
+        (name) => (table === "users" ? row.id : row.user_id) === PEOPLE[name] || row.email === `${name}@example.test`,
+      );
+    const tables = portal.sql("select name from sqlite_master where type = 'table'").map(({ name }) => name);
+    return [
+      ...tables.flatMap((table) => portal.sql(`select * from ${table}`).filter((row) => !isTheirs(table, row))),
+      ...Object.keys(PEOPLE).flatMap((name) => (names.includes(name) ? [] : stateOf(name).sessions)),
+    ];
   };
   const dead = new Set();
   const closed = new Map();
@@ -86,6 +112,29 @@ function world() {
       portal.addToken(PEOPLE[name], clock);
       portal.addSession(PEOPLE[name], clock);
     },
+    issueAgain(name) {
+      if (closed.has(name)) return;
+      portal.sql("update users set password_hash = ? where id = ?", `$2y$10$${portal.secret(53)}`, PEOPLE[name]);
+      portal.sql("insert or ignore into links values (?, ?, ?)", PEOPLE[name], name, clock);
+    },
+    /** A restore and another run go on at once. Whichever wins, the account is as the ledger says. */
+    async race(name, other, delay) {
+      if (!closed.has(name)) return;
+      const restoring = run((job, apps) => restore(job, apps, { name }, { ...NOW, rights: true }));
+      const second = sleep(delay).then(() =>
+        other === "fix" ? check(true) : run((job, apps) => close(job, apps, [{ name }], { ...NOW, mode: other })),
+      );
+      for (const { reason } of await Promise.allSettled([restoring, second]))
+        if (reason) expect(reason).toBeInstanceOf(Refusal);
+      const entries = await run(({ journal }) => journal.entries.list());
+      const { state, mode } = entries.find(({ person }) => person === name);
+      if (other === "fix") expect(state).toBe("restored");
+      if (state !== "restored") closed.set(name, { ...closed.get(name), mode });
+      else {
+        expect(stateOf(name).user.active).toBeGreaterThanOrEqual(closed.get(name).active);
+        closed.delete(name);
+      }
+    },
     async restore(name, rights) {
       const before = closed.get(name);
       if (!before) return;
@@ -122,10 +171,13 @@ function world() {
   return async ([name, ...args]) => {
     clock += 2;
     const before = USERS.flatMap((each) => credentialsOf(each));
+    const named =
+      name === "restoreBackup" || args[0] === "all" ? [...USERS, "admin"] : USERS.filter((each) => each === args[0]);
+    const others = rowsBesides(named);
     const rightful = (await steps[name](...args)) ?? before.filter((credential) => !dead.has(credential));
     expect(breaches()).toEqual([]);
     expect(USERS.flatMap((each) => credentialsOf(each))).toEqual(expect.arrayContaining(rightful));
-    expect(stateOf("malice")).toEqual(malice);
+    expect([stateOf("malice"), rowsBesides(named)]).toEqual([malice, others]);
   };
 }
 

@@ -175,6 +175,17 @@ export function sourceContract(title: string, traits: Traits, create: () => Prom
         expect(await honoured()).toEqual(["admin", "cart", "malice", "phone", "twelve"]);
       });
 
+      if (!traits.restorable) {
+        it("tells a credential that is issued again after a restore from the revoked one, or says that it cannot", async () => {
+          const { source, add } = await prepare();
+          const [old] = await scan(source, alice);
+          await revoke(source, [old]);
+          await add([specimen("alice", "2", { secret: "s3cretagain", started: STARTED + 60 })]);
+          const [again] = await scan(source, alice);
+          expect(again.key.reveal() !== old.key.reveal() || again.keys === "reusable").toBe(true);
+        });
+      }
+
       it("keeps what the app writes between the scan and the edit", async () => {
         const { source, add, honoured } = await prepare();
         const found = await scan(source, alice);

@@ -86,7 +86,6 @@ export function memorySource(name: string, kind: Kind, traits = {}) {
     held,
     store: memoryStore(),
     slow: kind === "session",
-    keys: async () => "unique",
     add: (owner: string, key: string, more = {}) => void held.set(key, { owner, ...more }),
     of: (id: string) => [...held].filter(([, { owner }]) => owner === id).map(([key]) => key),
     async *scan(query) {

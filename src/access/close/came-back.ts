@@ -1,9 +1,11 @@
 // Tells which credentials of accounts in use were revoked earlier and are back, as after restoring a backup.
 import { type Identity, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
-import { beganBefore, type Holding, isCredential } from "../../model/holding.ts";
+import { beganBefore, type Exposure, type Holding, isCredential } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import type { Revocation } from "../../model/journal.ts";
+import { groupBy } from "../../model/lists.ts";
+import { iso, SECOND } from "../../model/time.ts";
 import type { Found, Target } from "../who/target.ts";
 import { fingerprintOwners } from "./record.ts";
 
@@ -17,20 +19,56 @@ export function isAnonymous({ owners }: Holding, { kind }: Source): boolean {
   return kind === "session" && owners.length === 0;
 }
 
-/** Those of the batch that the journal has as revoked. An id that has since been issued anew does not count. */
-export async function revokedAmong(job: Job, app: string, batch: readonly Found[]): Promise<Set<Found>> {
+/**
+ * Those of the batch that the journal has as revoked. A key that can be issued again is back only if it began before
+ * its revocation. Where its start does not tell, it is left in place as a doubt.
+ */
+export async function revokedAmong(
+  job: Job,
+  app: string,
+  source: Source,
+  batch: readonly Found[],
+): Promise<{ back: Set<Found>; doubts: Exposure[] }> {
   const known = await job.journal.findRevoked(
     app,
     batch.map(({ fingerprint }) => fingerprint),
   );
-  const byFingerprint = new Map(known.map((revoked) => [revoked.fingerprint, revoked]));
-  return new Set(
-    batch.filter(({ fingerprint, holding }) => {
-      const revoked = byFingerprint.get(fingerprint);
-      if (!revoked || revoked.owners !== fingerprintOwners(job.journal, holding.owners)) return false;
-      return beganBefore(holding, revoked.at + 1) !== false;
-    }),
-  );
+  const byFingerprint = groupBy(known, ({ fingerprint }) => fingerprint);
+  const back = new Set<Found>();
+  const doubts: Exposure[] = [];
+  for (const found of batch) {
+    const { fingerprint, holding } = found;
+    const revoked = byFingerprint
+      .get(fingerprint)
+      ?.find(({ owners }) => owners === fingerprintOwners(job.journal, holding.owners));
+    if (!revoked || holding.keys === "fixed" || beganBefore(holding, revoked.at + 1) === false) continue;
+    // Apps keep whole seconds, so a start in the second of the revocation may have come after it.
+    const beganEarlier = beganBefore(holding, Math.floor(revoked.at / SECOND) * SECOND) === true;
+    if (holding.keys !== "reusable" || beganEarlier) back.add(found);
+    else doubts.push(issuedAgain(source, found, revoked.at));
+  }
+  return { back, doubts };
+}
+
+function issuedAgain({ name }: Source, { fingerprint, holding }: Found, revokedAt: number): Exposure {
+  const owners = holding.owners.map(({ by, value }) => `${by} ${value}`).join(", ");
+  return {
+    code: `issued-again/${fingerprint}-${revokedAt.toString(36)}`,
+    appWide: true,
+    summary: `${name} again has ${holding.label ?? "an entry"} of the account with ${owners}, which was revoked on ${iso(revokedAt).slice(0, 10)}. It may have been issued again, so it was left.`,
+    remedy: "If it is new, accept this. If a backup brought it back, remove it in the app, or contain the account.",
+  };
+}
+
+/** Whether `revoke --all` leaves a holding in place. A remember-me token counts as a session, and goes. */
+export function sparing(
+  spared: Revocation["spared"],
+): (holding: Holding, source: Source) => "protected" | "public-key" | undefined {
+  const accounts = Subjects.of(spared?.tokensOf ?? []);
+  return ({ owners, publicKey }, { kind, signsIn }) => {
+    if (publicKey && spared?.publicKeys) return "public-key";
+    return kind === "token" && !signsIn && accounts?.owns(owners) ? "protected" : undefined;
+  };
 }
 
 /** The credentials that must stay revoked although their accounts are in use, if the ledger has any for the app. */
@@ -48,8 +86,14 @@ export async function revokedTarget(job: Job, app: string): Promise<Target | und
     takes: ({ kind }) => isCredential(kind),
     async choose(offer, source) {
       const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));
-      const revoked = await revokedAmong(job, app, batch);
-      return { taken: batch.filter((found) => revoked.has(found) || covers(found.holding, source)) };
+      const covered = new Set(batch.filter(({ holding }) => covers(holding, source)));
+      const { back, doubts } = await revokedAmong(
+        job,
+        app,
+        source,
+        batch.filter((found) => !covered.has(found)),
+      );
+      return { taken: [...covered, ...back], remarks: doubts };
     },
   };
 }
@@ -58,10 +102,12 @@ function coverage(rules: readonly Revocation[]): (holding: Holding, source: Sour
   const personal = Subjects.of<Identity & { rule: Revocation }>(
     rules.flatMap((rule) => (rule.account ? { ...rule.account, rule } : [])),
   );
-  const general = rules.filter(({ account }) => !account).map((rule) => ({ rule, except: Subjects.of(rule.except) }));
-  return (holding, { kind }) =>
+  const general = rules
+    .filter(({ account }) => !account)
+    .map((rule) => ({ rule, except: Subjects.of(rule.except), spares: sparing(rule.spared) }));
+  return (holding, source) =>
     [
       ...(personal?.owning(holding.owners) ?? []),
-      ...general.filter(({ except }) => !except?.owns(holding.owners)),
-    ].some(({ rule }) => rule.kinds.includes(kind) && beganBefore(holding, rule.before) === true);
+      ...general.filter(({ except, spares }) => !except?.owns(holding.owners) && !spares(holding, source)),
+    ].some(({ rule }) => rule.kinds.includes(source.kind) && beganBefore(holding, rule.before) === true);
 }

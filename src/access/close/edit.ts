@@ -61,8 +61,12 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
       if (error instanceof Refusal) throw error;
       // One table or column that cannot be edited must not keep the account enabled, so each source gets a turn alone.
       const canBeSplit = sources.length > 1 || (tellsApp && first.kind === "grant");
-      if (canBeSplit) for (const source of sources) await edit([source], false);
-      else scans.push({ ...(read[0] ?? notRead(job, first)), removed: new Map(), error });
+      if (canBeSplit) {
+        for (const source of sources) await edit([source], false);
+        return;
+      }
+      scans.push({ ...(read[0] ?? notRead(job, first)), removed: new Map(), error });
+      if (first.fallback) await edit([first.fallback], false);
     }
   }
 

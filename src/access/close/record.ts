@@ -28,7 +28,7 @@ export async function recordEdits(job: RunningJob, app: App, found: readonly Bat
       .filter(({ taken }) => taken.length > 0);
     for (const batch of batches) {
       if (isCredential(batch.source.kind)) await keepFingerprints(journal, job, app, batch);
-      else await keepUndo(journal, batch);
+      await keepUndo(journal, batch);
       await keepRemarks(journal, batch);
     }
     await keepNotices(journal, cameBackNotices(job, app, batches));
@@ -46,7 +46,8 @@ export function fingerprintOwners(journal: Journal, owners: readonly Owner[]): s
 }
 
 async function keepFingerprints(journal: JournalWriter, job: RunningJob, app: App, { taken }: Batch): Promise<void> {
-  const credentials = taken.map(({ fingerprint, holding }) => ({
+  const telling = taken.filter(({ holding }) => holding.keys !== "fixed");
+  const credentials = telling.map(({ fingerprint, holding }) => ({
     fingerprint,
     owners: fingerprintOwners(job.journal, holding.owners),
     at: job.now(),
@@ -72,8 +73,12 @@ async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promi
 
 /** Of remarks with one code, the one that lasts longest is kept. */
 async function keepRemarks(journal: JournalWriter, { taken }: Batch): Promise<void> {
-  const leaving = taken.filter(({ holding }) => holding.leaves);
-  for (const [scope, own] of groupBy(leaving, ({ target }) => target.scope)) {
+  const leaving = taken
+    .filter(({ holding }) => holding.leaves)
+    .flatMap(({ holding, target }) =>
+      [target.scope, target.ownScope ?? []].flat().map((scope) => ({ holding, scope })),
+    );
+  for (const [scope, own] of groupBy(leaving, (each) => each.scope)) {
     const remarks = [...(await journal.remarks.list(scope)), ...own.flatMap(({ holding }) => holding.leaves ?? [])];
     remarks.sort((a, b) => endOf(a) - endOf(b));
     const longest = new Map(remarks.map((remark) => [keyOfRemark(remark), remark]));

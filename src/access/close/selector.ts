@@ -1,12 +1,12 @@
 // Turns the flags of `revoke` into targets: whose credentials go, of which kinds, and from when.
-import { type Subject, Subjects } from "../../model/account.ts";
+import { describe, type Identity, type Subject, Subjects } from "../../model/account.ts";
 import type { App, Revocable } from "../../model/app.ts";
-import { beganBefore, keyOfRemark, type Remark } from "../../model/holding.ts";
+import { beganBefore, type Exposure, type Holding, isNote, keyOfRemark, type Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
-import type { Person } from "../../model/journal.ts";
+import type { Person, Revocation } from "../../model/journal.ts";
 import type { AppPlan } from "../who/plan.ts";
 import type { Found, Target } from "../who/target.ts";
-import { isAnonymous, revokedAmong, revokedScope } from "./came-back.ts";
+import { isAnonymous, revokedAmong, revokedScope, sparing } from "./came-back.ts";
 import { type AppWork, workOn } from "./pass.ts";
 
 /** Begins the code of the exposure that a revocation has until it has run to its end. */
@@ -21,10 +21,12 @@ export type Selector =
 export interface Selection {
   readonly kinds: readonly Revocable[];
   readonly before?: number;
+  /** For `--all`: what stays in place in one app. */
+  readonly spared?: Revocation["spared"];
 }
 
 /** With `--all`, the plan matches the excepted accounts. */
-export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, before }: Selection): AppWork {
+export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, before, spared }: Selection): AppWork {
   const { matches, refused } = plan;
   return workOn(plan, (app): Target[] => {
     const target = (person: string, choose: Target["choose"], subject?: Subject): Target => ({
@@ -32,6 +34,7 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       subject,
       choose,
       scope: revokedScope(app.name),
+      ownScope: subject && ownScope(app, subject),
       remarks: warnings(app, kinds, selector),
       takes: ({ kind }) => kinds.some((each) => each === kind),
       review: (found) =>
@@ -42,24 +45,67 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
     if ("user" in selector)
       return matches.map(({ person, subject }) => target(person, byTime(job, app, before), subject));
     const except = Subjects.of(matches.map(({ subject }) => subject));
-    return refused.length > 0 ? [] : [target("everyone", byTime(job, app, before, except))];
+    return refused.length > 0 ? [] : [target("everyone", unlessSpared(spared, except, byTime(job, app, before)))];
   });
 }
 
-function byFingerprint(wanted: string): Target["choose"] {
+type Choose = NonNullable<Target["choose"]>;
+
+const PUBLIC_KEYS = { note: "Public keys stay, since a leak does not give them away. To remove them too, add --keys." };
+
+function unlessSpared(spared: Selection["spared"], except: Subjects | undefined, choose: Choose): Choose {
+  const spares = sparing(spared);
+  const guarded = Subjects.of(spared?.tokensOf ?? []);
+  return async (offer, source, isFirstSweep) => {
+    const { taken, remarks = [] } = await choose(
+      offer.filter(({ holding }) => !except?.owns(holding.owners)),
+      source,
+      isFirstSweep,
+    );
+    const left = (why: string): Holding[] =>
+      taken.map(({ holding }) => holding).filter((holding) => spares(holding, source) === why);
+    const owners = guarded?.owning(left("protected").flatMap(({ owners }) => owners)) ?? [];
+    return {
+      taken: taken.filter(({ holding }) => !spares(holding, source)),
+      remarks: [...remarks, ...owners.map(protectedTokens), ...(left("public-key").length > 0 ? [PUBLIC_KEYS] : [])],
+    };
+  };
+}
+
+function protectedTokens(account: Identity): Exposure {
+  return {
+    code: `protected-tokens/${account.id}`,
+    appWide: true,
+    summary: `${describe(account)} is listed under protect, so its tokens were left.`,
+    remedy: "Replace them in the app and accept this, or add --force to revoke them.",
+  };
+}
+
+function ownScope(app: App, { id }: Subject): string {
+  return `${revokedScope(app.name)}/${id}`;
+}
+
+/** With no source for sessions, finding none proves nothing. An app may well have no tokens. */
+function noSource(app: App, kind: Revocable): Remark {
+  const summary = `${app.name} has no source of ${kind}s, so none was ended.`;
+  const remedy = "Map the place where the app keeps them, or end them in the app and accept this.";
+  return kind === "session" ? { code: "no-source/session", appWide: true, summary, remedy } : { note: summary };
+}
+
+function byFingerprint(wanted: string): Choose {
   return async (offer, source) => ({
     taken: offer.filter(({ fingerprint, holding }) => fingerprint === wanted && !isAnonymous(holding, source)),
   });
 }
 
-function byTime(job: Job, app: App, before: number | undefined, except?: Subjects): Target["choose"] {
+function byTime(job: Job, app: App, before: number | undefined): Choose {
   /** Whose revoked credential came back. What they hold by now may have been minted with it. */
   const tainted = new Set<string>();
   const ownersOf = ({ holding }: Found): string[] => holding.owners.map(({ by, value }) => `${by}:${value}`);
   return async (offer, source, isFirstSweep) => {
-    const batch = offer.filter(({ holding }) => !isAnonymous(holding, source) && !except?.owns(holding.owners));
+    const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));
     if (before === undefined) return { taken: batch };
-    const returned = isFirstSweep ? new Set<Found>() : await revokedAmong(job, app.name, batch);
+    const returned = isFirstSweep ? new Set<Found>() : (await revokedAmong(job, app.name, source, batch)).back;
     for (const owner of [...returned].flatMap(ownersOf)) tainted.add(owner);
     const isUndated = ({ holding }: Found): boolean => isFirstSweep && beganBefore(holding, before) === undefined;
     const isTainted = (found: Found): boolean =>
@@ -74,8 +120,12 @@ function byTime(job: Job, app: App, before: number | undefined, except?: Subject
 
 /** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
 async function survivors(job: Job, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
-  const remarks = await job.journal.remarks.list(revokedScope(app.name));
-  for (const kind of kinds) remarks.push(...(await app.survivors(kind, job.now(), who)));
+  const remarks = await job.journal.remarks.list(who ? ownScope(app, who) : revokedScope(app.name));
+  for (const kind of kinds) {
+    const own = await app.survivors(kind, job.now(), who);
+    const isAccountedFor = app.sources.some((source) => source.kind === kind) || own.some((remark) => !isNote(remark));
+    remarks.push(...own, ...(isAccountedFor ? [] : [noSource(app, kind)]));
+  }
   return remarks.filter((remark) => !keyOfRemark(remark).startsWith(UNFINISHED_REVOKE));
 }
 

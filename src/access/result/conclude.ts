@@ -1,8 +1,8 @@
 // The last two steps, review and judge, over all apps; and the record of their result.
 import { acceptancesOf } from "../../model/acceptance.ts";
 import { fold, isAddress } from "../../model/account.ts";
-import { messageOf, Refusal } from "../../model/errors.ts";
-import { finishRun, type Job, log, type RunningJob } from "../../model/job.ts";
+import { messageOf } from "../../model/errors.ts";
+import { finishRun, type Job, log, type RunningJob, refuseUnjournaled } from "../../model/job.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
 import type { AccessResult, AppResult } from "../../model/result.ts";
@@ -94,8 +94,4 @@ async function logResult(job: RunningJob, result: AccessResult): Promise<void> {
     }
   });
   await finishRun(job, result);
-}
-
-export function refuseUnjournaled(error: unknown): never {
-  throw new Refusal(`the journal cannot be written, so nothing was changed: ${messageOf(error)}`);
 }

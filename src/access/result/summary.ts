@@ -100,7 +100,16 @@ function targetResult(run: AppRun, target: Target, sight: Judged, findings: Find
   };
 }
 
-function stepResult({ source, found, removed, remaining, returned, revokedAt, checkedAt }: Tally): StepResult {
+function stepResult({
+  source,
+  found,
+  removed,
+  remaining,
+  returned,
+  cameBack,
+  revokedAt,
+  checkedAt,
+}: Tally): StepResult {
   return {
     source: source.name,
     kind: source.kind,
@@ -108,6 +117,7 @@ function stepResult({ source, found, removed, remaining, returned, revokedAt, ch
     removed,
     remaining: remaining ?? null,
     returned,
+    cameBack: cameBack || undefined,
     revokedAt: iso(revokedAt),
     checkedAt: iso(checkedAt),
   };

@@ -28,7 +28,7 @@ export function judge(parts: readonly Judged[]): Judged {
   return verdicts[0] ? { verdict: verdicts[0], verdicts, closesAt } : only("closed");
 }
 
-export function judgeStep({ remaining }: StepResult): Judged {
+export function judgeStep({ remaining }: Pick<StepResult, "remaining">): Judged {
   if (remaining === null) return only("unknown");
   return only(remaining > 0 ? "open" : "closed");
 }
@@ -76,8 +76,8 @@ export function amend(result: AccessResult, change: (app: AppResult) => Partial<
 }
 
 /** `tolerate` is how long an exposure with a known end may still last, in milliseconds. */
-export function exitStatusOf({ verdict, closesAt }: Judged, now: number, tolerate = 0): 0 | 1 | 3 {
+export function exitStatusOf({ verdict, closesAt }: Judged, now: number, tolerate?: number): 0 | 1 | 3 {
   if (verdict === "unknown") return 3;
-  if (verdict === "closing") return Date.parse(closesAt ?? "") <= now + tolerate ? 0 : 1;
+  if (verdict === "closing") return tolerate !== undefined && Date.parse(closesAt ?? "") <= now + tolerate ? 0 : 1;
   return verdict === "open" ? 1 : 0;
 }

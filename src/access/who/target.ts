@@ -17,6 +17,8 @@ export interface Target {
   readonly subject?: Subject;
   /** Where the journal files its undo data and what its holdings leave behind. */
   readonly scope: string;
+  /** Where that scope is shared, what its holdings leave behind is filed here too. */
+  readonly ownScope?: string;
   /** What is known before any store is read. */
   readonly remarks: readonly Remark[];
   /** It stands for what earlier runs have revoked. */

@@ -8,6 +8,7 @@ import type { AccountsMapping } from "../../sources/mapping.ts";
 import { allOf, RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
 import { statelessSessions, waysInByAddress } from "./exposures.ts";
+import { linkColumns, relinkable } from "./relink.ts";
 import { type Options, optionsSchema, SHAPES } from "./schema.ts";
 
 /** The id of Auth.js's own WebAuthn provider. */
@@ -24,9 +25,10 @@ export const profile: Profile<Options> = {
     const { session, verificationToken, authenticator } = models;
     const mapping = accounts ?? usersIn(required(database, models, SHAPES, "user"));
     const mapped = mapAccounts(site, mapping);
+    const hasOtherWayIn = Boolean(options.emailSignIn || options.emailLinking || mapping.password);
     const sources = [
       ...mapped.sources,
-      ...linkSources(site, required(database, models, SHAPES, "account")),
+      ...linkSources(site, required(database, models, SHAPES, "account"), !hasOtherWayIn),
       ...(authenticator ? [passkeys(site, authenticator)] : []),
       ...(verificationToken ? [await signInLinks(site, verificationToken)] : []),
       ...(session ? [await sessions(site, session)] : []),
@@ -42,8 +44,10 @@ export const profile: Profile<Options> = {
       sources,
       reviewers,
       survivors: async (kind) => (kind === "session" ? stateless : []),
-      newPassword:
-        "By an e-mailed sign-in link. A provider can be linked again from a signed-in session; without e-mail sign-in, an administrator must add its row again.",
+      neverWrittenBack: ["sessions"],
+      newPassword: hasOtherWayIn
+        ? "By an e-mailed sign-in link, or as the app allows. A provider can be linked again from a signed-in session."
+        : "None is needed: the person signs in through the provider whose link comes back.",
     };
   },
 };
@@ -55,15 +59,30 @@ function usersIn(user: Model): AccountsMapping {
 }
 
 /** These rows have an `expires_at`, but it is the end of the provider's token and not of the link. */
-function linkSources(site: Site, account: Model): Source[] {
+function linkSources(site: Site, account: Model, areOnlyWayIn: boolean): Source[] {
   const { table } = account;
   const owner = account.column("userId");
   const provider = account.column("provider");
   const subject = account.column("providerAccountId");
   const risk = "Under another address, or after changing it there, the person can sign up as a new user.";
+  const links = providerLinks(site, {
+    table,
+    owner,
+    provider,
+    subject,
+    local: PASSKEY,
+    risk,
+    columns: linkColumns(account),
+  });
   return [
-    providerLinks(site, { table, owner, provider, subject, local: PASSKEY, risk }),
-    mapSource(site, "passkey-links", { kind: "password", table, owner, where: { [provider]: PASSKEY } }),
+    areOnlyWayIn ? relinkable(site, account, links) : links,
+    mapSource(site, "passkey-links", {
+      kind: "password",
+      table,
+      owner,
+      where: { [provider]: PASSKEY },
+      keys: "unique",
+    }),
   ];
 }
 

@@ -59,6 +59,8 @@ export const profile: Profile<Options> = {
       reviewers: [(_who, revokedAt) => survivors(undefined, revokedAt), (who) => aboutNewLogins(setup, who)],
       survivors,
       leftBehind: leftBehind(setup, accounts, keys),
+      // Rows are only updated, but secondary storage is written anew.
+      neverWrittenBack: url === undefined ? ["sessions"] : [],
       newPassword: 'Through the app\'s "forgot password", or from an administrator (/admin/set-user-password).',
     };
   },

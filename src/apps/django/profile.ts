@@ -55,6 +55,8 @@ export const profile: Profile<Options> = {
             ? [unreached]
             : [],
       // The OAuth toolkit does not look at is_active, and a hijacked session looks only at the other account's.
+      // Every engine refuses to save a session that has been deleted.
+      neverWrittenBack: sources.map(({ name }) => name),
       blockedWhenDisabled: ["api-tokens", "knox-tokens", ...(options.hijack ? [] : sources.map(({ name }) => name))],
       newPassword:
         'From an administrator, or with manage.py changepassword. Django sends no "forgot password" mail until then.',

@@ -41,6 +41,7 @@ export async function giteaCredentials(tables: Tables, lfsTokens: () => Exposure
         owner: "user_id",
         label: "provider",
         secret: ["login_source_id", "external_id"],
+        keys: "reusable",
       },
       { amend: (fields, { label }) => ({ leaves: externalLogin(textOf(fields(["login_source_id"])), label) }) },
     ),
@@ -104,7 +105,14 @@ export async function giteaCredentials(tables: Tables, lfsTokens: () => Exposure
     mapSource(
       site,
       "oauth-grants",
-      { kind: "token", table: "oauth2_grant", owner: "user_id", secret: ["id", "created_unix"], started: created },
+      {
+        kind: "token",
+        table: "oauth2_grant",
+        owner: "user_id",
+        secret: ["id", "created_unix"],
+        keys: "unique",
+        started: created,
+      },
       { edit: await withDependents(tables, "oauth2_authorization_code", "grant_id") },
     ),
     mapSource(

@@ -98,7 +98,7 @@ function password(cluster: Cluster): Source<Held> {
   return {
     name: "password",
     kind: "password",
-    ...ofUsers(cluster, (user) => (hasLivePassword(user) ? [held(user.userid, "password")] : [])),
+    ...ofUsers(cluster, (user) => (hasLivePassword(user) ? [{ ...held(user.userid, "password"), keys: "fixed" }] : [])),
     revoke: (batch) => eachUser(cluster, batch, (user) => destroyPassword(cluster, user)),
   };
 }
@@ -108,7 +108,11 @@ function tokens(cluster: Cluster): Source<Held> {
     name: "api-tokens",
     kind: "token",
     ...ofUsers(cluster, (user) =>
-      user.tokens.map((token) => ({ ...held(user.userid, token.tokenid), expiresAt: expiryOf(token) })),
+      user.tokens.map((token) => ({
+        ...held(user.userid, token.tokenid),
+        keys: "reusable",
+        expiresAt: expiryOf(token),
+      })),
     ),
     revoke: (batch) =>
       eachUser(cluster, batch, async ({ userid, tokens }, names) => {

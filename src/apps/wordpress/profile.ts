@@ -49,6 +49,7 @@ export const profile: Profile<Options> = {
       reviewers: [cache.doubts, ...cache.reviewers, ...reviewers(install)],
       survivors: cache.doubts,
       invalidate: cache.invalidate,
+      neverWrittenBack: ["sessions"],
       newPassword: 'Through "Lost your password?" on the login page, or: wp user reset-password NAME',
     };
   },

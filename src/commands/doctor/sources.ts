@@ -26,10 +26,22 @@ export async function checkSource(
   const write = new WriteCheck(handle, source);
   let census: Census;
   try {
-    const each = write.see.bind(write);
+    let hasDoubtfulKeys = false;
+    const each: typeof write.see = (entry) => {
+      hasDoubtfulKeys ||= "keys" in entry && entry.keys === "reusable" && entry.startedAt === undefined;
+      return write.see(entry);
+    };
     census = await takeCensus(source, { accounts, now: handle.site.now(), signal, each }, report);
     await source.limits?.();
     await checkTimes(handle, source, census, report);
+    const mapping = handle.config.sources?.[name];
+    if (hasDoubtfulKeys && mapping && mapping.keys === undefined) {
+      report(
+        `keys/${name}`,
+        `An entry of ${name} could be issued again under the same key, and has no start time. verify could not tell that from one that a backup brought back, and would ask.`,
+        "Map started, or name its random column under secret. Otherwise set keys: reusable, or keys: unique if a key never repeats.",
+      );
+    }
   } catch (error) {
     signal.throwIfAborted();
     const isSchema = /has no (table|column) "/.test(messageOf(error));

@@ -1,7 +1,9 @@
+// What the audit log proves of one closure. Its verdict comes from the same rules as a command's.
+import { judge, judgeExposure, judgeStep } from "../../access/result/verdict.ts";
 import { type AcceptanceResult, covering } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import { unique } from "../../model/lists.ts";
-import type { AccountResult, ExposureResult, TargetResult, Verdict } from "../../model/result.ts";
+import type { AccountResult, ExposureResult, Judged, TargetResult, Verdict } from "../../model/result.ts";
 import type { AccountEvidence, ExposureEvidence, StepEvidence, Verification } from "./result.ts";
 
 /** A run's end, as far as one app's result goes. */
@@ -74,11 +76,12 @@ export class Closure {
       const isNews = isFirst || step.removed > 0 || (step.found > 0 && waiting.length === 0);
       if (isNews) this.#steps.push({ ...step, run, closedAt });
     }
-    // `verify` does not look again at what outlives a revocation.
-    const isComplete = target.verdict !== "unknown" && this.action !== "revoke";
-    for (const [id, gone] of isComplete ? this.#exposures : []) {
+    // `verify` does not look again at what outlives a revocation, so there only a known end can pass.
+    const isOver = ({ endsAt }: ExposureEvidence): boolean =>
+      this.action !== "revoke" || (endsAt !== undefined && steps.every(({ checkedAt = "" }) => checkedAt > endsAt));
+    for (const [id, gone] of target.verdict === "unknown" ? [] : this.#exposures) {
       const endedAt = gone.accepted?.at ?? (gone.endsAt && gone.endsAt < at ? gone.endsAt : at);
-      this.#exposures.set(id, { ...gone, closedAt: gone.closedAt ?? endedAt });
+      if (isOver(gone)) this.#exposures.set(id, { ...gone, closedAt: gone.closedAt ?? endedAt });
     }
     for (const exposure of exposures) this.#exposures.set(exposure.id, exposure);
   }
@@ -117,11 +120,11 @@ export class Closure {
   #verdict(exposures: readonly ExposureEvidence[]): Verdict {
     const target = this.#latest?.target;
     if (this.unfinished || !target || target.verdict === "unknown") return "unknown";
-    return target.steps.some(({ remaining }) => remaining) ? "open" : verdictOn(exposures);
+    return judge([...target.steps.map(judgeStep), ...inForce(exposures)]).verdict;
   }
 }
 
-/** Since it was last seen, an exposure may have run out or been accepted, and an acceptance may have lapsed. */
+/** Since it was last seen, an exposure may have been accepted, or its acceptance lapsed. Its end counts only once read back. */
 export function asOfNow(
   exposure: ExposureResult & { readonly closedAt?: string },
   seenAt: string,
@@ -132,14 +135,15 @@ export function asOfNow(
   const later = acceptances.get(exposure.id);
   const given = later && later.at >= seenAt ? later : exposure.accepted;
   const accepted = given?.until && given.until <= now ? undefined : given;
-  const ended = exposure.endsAt && exposure.endsAt <= now ? exposure.endsAt : undefined;
-  return { ...exposure, accepted, closedAt: [accepted?.at, ended].sort()[0] };
+  return { ...exposure, accepted, closedAt: accepted?.at };
 }
 
 export function verdictOn(exposures: readonly ExposureEvidence[]): Verdict {
-  const left = exposures.filter(({ closedAt }) => !closedAt);
-  if (left.length === 0) return "closed";
-  return left.every(({ endsAt }) => endsAt) ? "closing" : "open";
+  return judge(inForce(exposures)).verdict;
+}
+
+function inForce(exposures: readonly ExposureEvidence[]): Judged[] {
+  return exposures.filter(({ closedAt }) => !closedAt).map(judgeExposure);
 }
 
 /** ISO times in UTC sort as text. */

@@ -30,7 +30,7 @@ export class Model {
   constructor(
     readonly name: string,
     private readonly database: Database,
-    private readonly found: Table,
+    readonly found: Table,
     private readonly naming: Naming,
   ) {}
 

@@ -14,16 +14,21 @@ interface ProviderLinks {
   readonly local: string;
   /** How the person could still get in through the provider, as a sentence. */
   readonly risk: string;
+  /** More columns to read. */
+  readonly columns?: readonly string[];
 }
 
 /** The rows that let somebody sign in through an identity provider. They hold its tokens too. */
-export function providerLinks(site: Site, { table, owner, provider, subject, local, risk }: ProviderLinks): Source {
+export function providerLinks(
+  site: Site,
+  { table, owner, provider, subject, local, risk, columns = [] }: ProviderLinks,
+): Source {
   return mapSource(
     site,
     "provider-links",
     { kind: "password", table, owner, label: [provider] },
     {
-      columns: [subject],
+      columns: [subject, ...columns],
       holds: (fields) => textOf(fields([provider])) !== local,
       amend: (fields, { label = "" }) => ({
         leaves: ssoExposure(

@@ -39,7 +39,7 @@ export function verdictSentence({ verdict, people, log, notCovered }: ReportResu
   const left = isRevocation ? "nothing that was revoked remained. The accounts stay usable" : "no way in remained";
   const meaning = {
     closed: hasClosed ? `At the last read-back, ${left}.` : "There was nothing to close.",
-    closing: `The stores are clean, and the last way in ends at ${moment(closesAt.at(-1) ?? "")}.`,
+    closing: `The stores are clean, and the last way in ends at ${moment(closesAt.at(-1) ?? "")}. It counts as closed once sessctl verify has run after that.`,
     open: "Somebody may still get in.",
     restored: "Access has been given back with sessctl restore.",
     unknown: "The log does not show that every way in was closed.",

@@ -36,6 +36,7 @@ export const stepShape: Shape<Result.StepResult> = {
   found: amount,
   removed: amount,
   remaining: amount.nullable().describe("Null when the source could not be read back"),
+  cameBack: flag.optional(),
   returned: amount.describe("Written back or minted after the first sweep"),
   revokedAt: time.optional(),
   checkedAt: time.optional(),

@@ -40,7 +40,13 @@ export function mapAccounts(
   const add = (name: string, own: Omit<SourceMapping, "owner">, rowHooks?: RowHooks): void => {
     sources.push(mapSource(site, name, { table, owner: id, where, ...own }, rowHooks));
   };
-  if (disable) add("enabled", { kind: "grant", revoke: { set: disable } }, { enables: true });
+  if (disable) {
+    const setting = (set: typeof disable): Source =>
+      mapSource(site, "enabled", { table, owner: id, where, kind: "grant", revoke: { set } }, { enables: true });
+    // The first column is the flag, and a failure in another must not keep it from being set.
+    const [flag, other] = Object.entries(disable);
+    sources.push({ ...setting(disable), fallback: flag && other && setting(Object.fromEntries([flag])) });
+  }
   if (password) {
     const edit = killPassword(password, hooks.password ?? sameScheme, hooks.withPassword);
     add("password", { kind: "password", column: password }, { edit });

@@ -66,7 +66,7 @@ function expiryTest(mapping: SourceMapping, hooks: Hooks, { before, idle, read }
     return isNamed || (regularFile(item.path)?.size ?? 0) > 0;
   };
   // A file is deleted unread only if its name marks it as a session. Otherwise a mistyped folder would be emptied.
-  const isKnownByName = isNamed && !where && !mapping.keys && !hooks.holds && !hooks.amend;
+  const isKnownByName = isNamed && !where && !mapping.sessionKeys && !hooks.holds && !hooks.amend;
   if (!isKnownByName || lastUsed?.field !== "$mtime" || hasOwnLimit(lastUsed) || idle === undefined) return byContent;
 
   const idOf = idReader(mapping);

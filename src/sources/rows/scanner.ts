@@ -26,6 +26,7 @@ import {
   replaceAddress,
   setColumns,
 } from "./edits.ts";
+import { keyTraits } from "./keys.ts";
 import { ownerFault } from "./owner-column.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
@@ -133,6 +134,7 @@ export class Scanner {
       : direct;
     const read = await readerOf(this.site, { ...mapping, where: inBody }, { owners, ...hooks });
     const identity = this.#identity(table, edit);
+    const traitsOf = keyTraits(table, mapping, identity);
     const epochs = this.#epochs(table);
     const columns = [...table.key, ...identity, ...edit.columns, ...this.#mappedColumns(), ...(hooks.columns ?? [])];
     const pages = (...more: Sql[]): AsyncIterable<Row[]> => table.pages(columns, allOf([...where, ...more]), epochs);
@@ -150,7 +152,16 @@ export class Scanner {
         else {
           const described = edit.describe?.(row);
           const label = entry.label ?? described?.label ?? this.#defaultLabel(table, row, edit);
-          holdings.push({ ...entry, ...described, label, leaves: entry.leaves ?? described?.leaves, row });
+          const { keys, publicKey } = traitsOf(row);
+          holdings.push({
+            ...entry,
+            ...described,
+            keys: entry.keys ?? keys,
+            publicKey,
+            label,
+            leaves: entry.leaves ?? described?.leaves,
+            row,
+          });
         }
       }
       const stuck = new Set(await edit.stuck?.(holdings.map(({ row }) => row)));

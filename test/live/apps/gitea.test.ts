@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { working } from "../../support/app.ts";
 import { initConfig } from "../../support/init.ts";
-import { expectAllWork, proveOffboarding, run, signedIn } from "../support/prove.ts";
+import { expectAllWork, proveIssuedAgain, proveOffboarding, run, signedIn } from "../support/prove.ts";
 import { change, configOf, givePassword, readable, rights, targetOf } from "./gitea/checks.ts";
 import { rememberMe, session } from "./gitea/credentials.ts";
 import { type LiveGitea, startGitea } from "./gitea.ts";
@@ -82,6 +82,8 @@ describe.each([
     expect((await change(config, "restore", "lice")).status).toBe(0);
     expect(await rights(gitea)).toEqual(before);
     expect(await working(again)).toEqual([]);
+    await givePassword(gitea, "lice");
+    await proveIssuedAgain(gitea, config, "lice");
     await expectAllWork(malice);
   });
 

@@ -20,7 +20,7 @@ export async function offboardDuring(
   rmSync(started, { force: true });
   const request = browser.get(path);
   await waitFor(() => existsSync(started), "the slow request");
-  const offboarding = run(config, "offboard", "alice", "--yes", ...args);
+  const offboarding = run(config, "offboard", "alice", "--yes", "--settle", "5s", ...args);
   return { reply: expectStatus(await request, 200), offboarding };
 }
 

@@ -93,3 +93,11 @@ export async function proveOffboarding(apps: LiveApp | LiveApp[], config: string
   expectNoSecrets(config, [...alice, ...malice], [inspected.output, offboarded.output, verified.output]);
   return { inspected: inspected.json, offboarded: offboarded.json, alice, malice };
 }
+
+/** Somebody who has been restored and given a password makes every credential again. `verify --fix` must leave them all. */
+export async function proveIssuedAgain(app: LiveApp, config: string, name: string): Promise<void> {
+  const again = await signedIn(app, name);
+  const fixed = await run(config, "verify", "--fix", "--yes", "--settle", "0s");
+  expect(fixed.json.verdict, fixed.output).not.toBe("unknown");
+  await expectAllWork(again);
+}
