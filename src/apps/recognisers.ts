@@ -15,3 +15,9 @@ export const recognisers: Readonly<Record<string, Recogniser>> = {
   "better-auth": betterAuth,
   authjs,
 };
+
+/** Whether the profile's app has settings files of its own kind, so that the usual `.env` says nothing of it. */
+export function hasOwnSettings(profile: string): boolean {
+  const { readSettings, addsToUsual } = recognisers[profile] ?? {};
+  return readSettings !== undefined && !addsToUsual;
+}

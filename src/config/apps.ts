@@ -150,7 +150,8 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
 
 /** Adds the checks that these are the app's stores. None of them runs before the account is locked. */
 function withEvidence(app: App, profile: Profile, config: AppConfig, stores: SessionStores): App {
-  const doubtful = app.sources.filter(({ name }) => !profile.sessionsWithAccount || name in (config.sources ?? {}));
+  const hasStore = !profile.sessionsWithAccount && !profile.sessionsElsewhere?.(config.options);
+  const doubtful = app.sources.filter(({ name }) => hasStore || name in (config.sources ?? {}));
   stores.watch(app.accounts, doubtful);
   let read: Promise<Reread> | undefined;
   const settings = (): Promise<Reread> => {

@@ -27,6 +27,8 @@ export interface Profile<Options = unknown> {
   readonly protect?: readonly string[];
   /** Its sessions are kept with the account itself, so there is no store that could be the wrong one. */
   readonly sessionsWithAccount?: boolean;
+  /** With these options no session reaches a store that sessctl reads, so an empty one proves nothing wrong. */
+  sessionsElsewhere?(options: Options): boolean;
   /** Connects, and finds out which optional tables exist. Options that contradict each other are a Refusal. */
   open(site: Site, settings: Settings<Options>): Promise<Parts>;
 }

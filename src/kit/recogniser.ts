@@ -16,6 +16,8 @@ export interface Hints {
 export interface Recogniser {
   /** Undefined unless the folder or file is this app's. */
   readSettings?(place: string): FoundSettings | undefined;
+  /** The reader adds to the usual `.env` files, which are still read where it finds nothing. */
+  readonly addsToUsual?: boolean;
   /** What both the app and the profile assume for `sessions` or an option that is not set. Empty means none. */
   readonly defaults?: Options;
   /** The options that the profile is safe without. Any other that the settings have and the config lacks is a difference. */

@@ -17,6 +17,7 @@ const PASSKEY = "passkey";
 export const profile: Profile<Options> = {
   keys: { database: "required", accounts: "optional" },
   options: optionsSchema,
+  sessionsElsewhere: ({ strategy }) => strategy === "jwt",
 
   async open(site, { options, accounts }) {
     const { database } = site;

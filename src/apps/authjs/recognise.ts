@@ -5,6 +5,7 @@ import { knowsBackend, readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
   readSettings,
+  addsToUsual: true,
   optional: ["strategy", "emailSignIn", "emailLinking"],
   knowsBackend,
 

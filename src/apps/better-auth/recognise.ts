@@ -7,7 +7,8 @@ import { prefixesInUse } from "./storage.ts";
 
 export const recogniser: Recogniser = {
   readSettings,
-  optional: ["cookieCache", "sessionLifetime", "secondaryStorage", "jwtLifetime"],
+  addsToUsual: true,
+  optional: ["cookieCache", "sessionLifetime", "secondaryStorage", "jwtLifetime", "oauthTokenLifetime"],
   knowsBackend,
 
   async readSchema(database, { sessions, known }) {

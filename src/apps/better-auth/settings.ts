@@ -23,7 +23,9 @@ export function readSettings(place: string): FoundSettings | undefined {
   const usual = readUsualSettings(place);
   const hasStorage = ifSettled(() => Boolean(auth.value("secondaryStorage")))() ?? true;
   const plugins = pluginsOf(auth);
-  const jwt = auth.at("plugins", String(plugins.findIndex(({ name }) => name === "jwt")));
+  const plugin = (wanted: string): Settings =>
+    auth.at("plugins", String(plugins.findIndex(({ name }) => name === wanted)));
+  const [jwt, oauth] = [plugin("jwt"), plugin("oauthProvider")];
   const own = collect(usual.file, {
     database: () => undefined,
     sessions() {
@@ -38,6 +40,14 @@ export function readSettings(place: string): FoundSettings | undefined {
         const lifetime = jwt.value() ? (jwt.text("options", "jwt", "expirationTime") ?? "15m") : "";
         return /^\d+[smhd]$/.test(lifetime) ? lifetime : undefined;
       }),
+      oauthTokenLifetime: ifSettled(() => {
+        if (!oauth.value()) return undefined;
+        const access = oauth.count("options", "accessTokenExpiresIn") ?? 3600;
+        return `${Math.max(access, oauth.count("options", "idTokenExpiresIn") ?? 36_000)}s`;
+      }),
+      impersonatesAdmins: ifSettled(
+        () => Boolean(plugin("admin").value("options", "allowImpersonatingAdmins")) || undefined,
+      ),
     },
     backends: plugins,
   });

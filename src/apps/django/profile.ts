@@ -24,6 +24,7 @@ const UNREACHED_HIJACK: Exposure = {
 export const profile: Profile<Options> = {
   keys: { database: "required", sessions: "optional", accounts: "optional" },
   options: optionsSchema,
+  sessionsElsewhere: ({ sessionEngine }) => sessionEngine === "signed_cookies",
 
   async open(site, { options, sessions, accounts }) {
     const mapping = await usersMapping(site, options, accounts);

@@ -19,6 +19,7 @@ import { cachedResets, tokenSources, whileClosed } from "./tokens.ts";
 export const profile: Profile<Options> = {
   keys: { database: "required", sessions: "optional", accounts: "optional" },
   options: optionsSchema,
+  sessionsElsewhere: ({ sessionDriver = "database" }) => !["database", "file", "redis"].includes(sessionDriver),
 
   async open(site, { options, sessions: place, accounts: own }) {
     const users = await RowTable.open(site.database, own?.table ?? userTableOf(options));

@@ -1,7 +1,7 @@
 // Works out an app's entry from its settings, its schema and what the operator says.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { recognisers } from "../../apps/recognisers.ts";
+import { hasOwnSettings, recognisers } from "../../apps/recognisers.ts";
 import { profiles } from "../../apps/registry.ts";
 import { differences } from "../../config/evidence/differences.ts";
 import { expand } from "../../config/expand.ts";
@@ -53,7 +53,7 @@ export interface Discovery {
 /** Only reads. `folder` is the config's, which references start from. */
 export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
   const { profile: named, settings, isOwn } = await readLivePlace(request, interview);
-  const hasSettings = isOwn === true && recognisers[named ?? ""]?.defaults !== undefined;
+  const hasSettings = isOwn === true && hasOwnSettings(named ?? "");
   const usual = request.place === undefined || hasSettings ? {} : usualPlaces(folderOf(request.place));
   refuseReferences([settings, usual]);
   const given = await settle(request, settings?.computed ?? [], settings?.file, interview);
@@ -140,10 +140,9 @@ async function readLivePlace(
 
 /** The settings file, or the folder where the file alone would tell less. Undefined if later runs could learn nothing. */
 function fileToReread(profile: string, settings: FoundSettings, place: string | undefined): string | undefined {
-  const { readSettings, defaults } = recognisers[profile] ?? {};
-  const again = readSettings?.(settings.file);
+  const again = recognisers[profile]?.readSettings?.(settings.file);
   if (again) return Object.keys(again.options).length < Object.keys(settings.options).length ? place : settings.file;
-  return defaults === undefined && isFile(settings.file) ? settings.file : undefined;
+  return !hasOwnSettings(profile) && isFile(settings.file) ? settings.file : undefined;
 }
 
 /** `isOwn`: the profile's own reader found the settings. */

@@ -1,6 +1,6 @@
 // Reads an app's own settings again, as every run does: do they still name these stores, and who else signs people in?
 import { existsSync } from "node:fs";
-import { recognisers } from "../../apps/recognisers.ts";
+import { hasOwnSettings, recognisers } from "../../apps/recognisers.ts";
 import type { Backend, FoundSettings } from "../../kit/found-settings.ts";
 import type { Options } from "../../kit/recogniser.ts";
 import { readUsualSettings } from "../../kit/settings/usual.ts";
@@ -47,12 +47,10 @@ export function reread(site: Site, config: AppConfig): Reread {
   }
 }
 
-/** Better Auth's and Auth.js's readers find nothing where the app's code is not beside its `.env`. */
 function readAgain(path: string, profile: string): FoundSettings {
   if (!existsSync(path)) throw new Refusal(`${path} does not exist, or this user may not see it`);
-  const recogniser = recognisers[profile];
-  const found = recogniser?.readSettings?.(path);
-  if (found === undefined && recogniser?.defaults)
+  const found = recognisers[profile]?.readSettings?.(path);
+  if (found === undefined && hasOwnSettings(profile))
     throw new Refusal(`${path} does not hold the settings of ${profile}`);
   return found ?? readUsualSettings(path);
 }

@@ -148,6 +148,7 @@ describe("accounts", () => {
 
   test("Passport tokens of another provider's client are not hers", async () => {
     const app = await start();
+    await logIn(app, "malice");
     await app.db.query(`alter table oauth_clients add provider text;
       insert into oauth_clients (id, name, revoked, provider) values (2, 'Vendor app', 0, 'vendors');
       insert into oauth_access_tokens (id, user_id, client_id, revoked) values ('hers', 2, 1, 0), ('his', 2, 2, 0);
@@ -193,6 +194,7 @@ describe("accounts", () => {
 
   test("a hash of an unknown form is replaced, and said to be unknown", async () => {
     const app = await start();
+    await logIn(app, "malice");
     await app.db.query("update users set password = '{SSHA}c2VjcmV0' where id = 2");
     expect(notesOf((await expectClosed(await init(app))).json)).toContain("a form that sessctl does not know");
     expect(await app.db.query("select id from users where password like '!sessctl:%'")).toEqual([{ id: 2 }]);
@@ -200,6 +202,7 @@ describe("accounts", () => {
 
   test("providers, her OAuth clients, untraceable refresh tokens and unknown owner types are exposures", async () => {
     const app = await start();
+    await logIn(app, "malice");
     await app.db.query(`alter table users add guid text; alter table users add domain text;
       alter table users add github_id text;
       update users set guid = 'g-2', domain = 'default' where id = 2;
