@@ -19,7 +19,7 @@ const optionsSchema = contentOptions.extend({
     .optional()
     .describe("session.serialize_handler; php by default"),
   prefix: z.string().optional().describe("What Redis keys begin with; PHPREDIS_SESSION: by default"),
-  keys: sourceSchema.shape.sessionKeys,
+  sessionKeys: sourceSchema.shape.sessionKeys,
   gcMaxLifetime: durationSchema.optional().describe("session.gc_maxlifetime: purge deletes files unused for this long"),
 });
 type Options = z.infer<typeof optionsSchema>;
@@ -41,7 +41,7 @@ export const profile: Profile<Options> = {
 function sessionSource(
   site: Site,
   sessions: string,
-  { serializeHandler = "php", prefix, gcMaxLifetime, keys: sessionKeys, ...content }: Options,
+  { serializeHandler = "php", prefix, gcMaxLifetime, sessionKeys, ...content }: Options,
 ): Source {
   // As save_path has it, a folder may follow its depth and mode.
   const { redis, folder } = sessionPlace(site, sessions.replace(/^\d+;(?:\d+;)?/, ""));

@@ -79,7 +79,7 @@ function foreignExposure(site: Site, keys: readonly string[]): Exposure {
   return {
     code: "other-apps-session",
     summary: `A session names this account but lacks this app's keys (${keys.join(", ")}). It may be another app's user, and was left.`,
-    remedy: `If another app keeps its sessions in the same place, accept this. If not, remove keys from apps.${site.name} and run this again.`,
+    remedy: `If another app keeps its sessions in the same place, accept this. If not, remove sessionKeys from apps.${site.name} and run this again.`,
   };
 }
 

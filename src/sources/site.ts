@@ -19,8 +19,6 @@ export class Site {
     [];
   /** Every mapped source, by its name. */
   readonly mappings = new Map<string, SourceMapping>();
-  /** The names of the sources that the config maps itself. */
-  readonly handWritten = new Set<string>();
   /** What the scans have seen of the people sought in other people's sessions. */
   readonly impersonations: Impersonation[] = [];
   /** Set by `mapAccounts`. No source may delete from it. */

@@ -2,9 +2,9 @@
 import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { Subjects } from "../../model/account.ts";
 import type { App, Query, Source } from "../../model/app.ts";
-import { type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
+import { type Exposure, type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
-import { groupBy } from "../../model/lists.ts";
+import { groupBy, unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
@@ -57,7 +57,9 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
         const offers = batch.flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })));
         const toRemove: Taken[] = [];
         for (const [target, offer] of groupBy(offers, (each) => each.target)) {
-          const { taken, remarks = [] } = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
+          const choice = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
+          const taken = choice.taken.filter(({ holding }) => !holding.kept);
+          const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, job.now())];
           const isKept = !onBatch || !isEdited(target);
           const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
           const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
@@ -85,6 +87,11 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
     });
   }
   return { source, accountsOnly, startedAt, endedAt: job.now(), seen, ...reading };
+}
+
+/** What had to stay is an exposure for as long as it works. */
+function whyKept(found: readonly Found[], now: number): Exposure[] {
+  return unique(found.flatMap(({ holding }) => (holding.kept && !hasExpired(holding, now) ? holding.kept : [])));
 }
 
 /** Streams one source's holdings to `visit` in batches, and counts the entries that cannot be decoded. Acceptances count from `since`. */

@@ -9,6 +9,7 @@ import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
 import { unmappedInApp } from "../../sources/unmapped/exposures.ts";
 import { checkConfigFile, checkJournal } from "./own-files.ts";
+import { checkReach } from "./reach.ts";
 import type { AppHealth, DoctorResult, Finding, Report, SourceHealth } from "./result.ts";
 import { proveOtherEdits } from "./rights.ts";
 import { checkSource, MAPPING_REMEDY, WRITE_REMEDY } from "./sources.ts";
@@ -89,6 +90,7 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
       sources.push(reachable.get(store) === false ? skipped : await checkSource(handle, app, source, signal, report));
     }
     reportEmptyStores(sources, report);
+    await checkReach(handle, app.accounts, report);
     await attempt("write", `Check that the column exists. ${WRITE_REMEDY}`, () => proveOtherEdits(handle));
     const exposures = await attempt(
       "accounts",

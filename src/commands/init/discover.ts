@@ -16,6 +16,7 @@ import type { Json } from "../../model/holding.ts";
 import { Site } from "../../sources/site.ts";
 import { isDatabaseUrl } from "../../stores/sql/open.ts";
 import { type Draft, draftMapping } from "./draft/draft.ts";
+import { ownKeys } from "./draft/own-keys.ts";
 
 /** What the operator said. It wins over what is read, and may hold `${…}` references. Empty means "none". */
 export interface Request {
@@ -105,7 +106,17 @@ export async function discover(request: Request, folder: string, interview?: Int
       throw new Refusal(`the ${name} profile takes no --sessions`);
     }
     if (!profile.keys.sessions) sessions = undefined;
-    await profile.open(site, { options: checked.data, sessions: expanded(sessions), accounts: draft?.accounts });
+    const { accounts } = await profile.open(site, {
+      options: checked.data,
+      sessions: expanded(sessions),
+      accounts: draft?.accounts,
+    });
+    const folderOfSessions = name === "php" && !options.sessionKeys ? site.mappings.get("sessions") : undefined;
+    if (folderOfSessions) {
+      const { keys, doubt } = await ownKeys(site, accounts, folderOfSessions);
+      if (doubt) throw new Refusal(`${sessions}: ${doubt}. Add --option 'sessionKeys=["KEY", …]'`);
+      if (keys) options.sessionKeys = keys;
+    }
     const undeclared = await recognisers[name]?.undeclared?.(site.database, { sessions, known: expanded(options) });
     const entry = { profile: name, database, sessions, options, secrets, undeclared, draft };
     const settingsFile = settings && fileToReread(name, settings, request.place);

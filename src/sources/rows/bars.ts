@@ -21,6 +21,7 @@ export async function barsIn(table: RowTable): Promise<Sql | undefined> {
   const conditions = named(table, NAMES_ROLE);
   for (const { column, table: name, to } of await roleLinks(table)) {
     const roles = await RowTable.open(table.database, name);
+    if (roles.table.isForbidden) continue;
     const status = roles.has(MEMBERS_STATUS) ? [roles.oneOf(MEMBERS_STATUS, [1])] : [];
     const bars = await roles.select([to], anyOf([...named(roles, /name$|^(title|slug|code)$/i), ...status]));
     if (bars.length > 0)
@@ -34,7 +35,7 @@ export async function barsIn(table: RowTable): Promise<Sql | undefined> {
   return conditions.length > 0 ? anyOf(conditions) : undefined;
 }
 
-/** The foreign keys to tables of roles that may be read, and the columns such as `role_id` that stand for one. */
+/** The foreign keys to tables of roles, and the columns such as `role_id` that stand for one. */
 async function roleLinks({ database, table }: RowTable): Promise<RowTable["table"]["references"]> {
   const links = table.references.filter((reference) => OF_ROLES.test(reference.table));
   for (const { name: column } of table.columns) {

@@ -89,12 +89,12 @@ export function keptExposure(site: Site, source: string, dependents: Dependents 
   return {
     code: `kept/${source}`,
     summary: `An entry of ${source} was left in place and still works: deleting it would reach rows of ${tables}.`,
-    remedy: `Remove it in the app. ${site.handWritten.has(source) ? cascadeRemedy(site, source) : ""}`.trim(),
+    remedy: `Remove it in the app. ${cascadeRemedy(site, source)}`,
   };
 }
 
 export function cascadeRemedy(site: Site, source: string): string {
-  return `Under apps.${site.name}.sources.${source}, say how the app switches one off with revoke: {set: …}, or list the tables whose rows may go along under cascades.`;
+  return `If apps.${site.name}.sources maps ${source}, say there how the app switches one off with revoke: {set: …}, or list the tables whose rows may go along under cascades.`;
 }
 
 /** Are this source's rows deleted anyway, whenever those of the other are? A grant needs its undo data journaled. */

@@ -48,7 +48,10 @@ export function otherExpiries({ table }: RowTable, mapping: TimesMapping): Colum
   const mapped = [mapping.started ?? [], mapping.lastUsed ?? [], expiriesOf(mapping)].flat();
   const isMapped = (name: string): boolean =>
     mapped.some(({ field }) => pathOf(field)[0]?.toLowerCase() === name.toLowerCase());
-  return table.columns.filter(({ name, family }) => EXPIRY.test(name) && family !== "boolean" && !isMapped(name));
+  return table.columns.filter(
+    ({ name, type, family }) =>
+      EXPIRY.test(name) && !["boolean", "other", "json"].includes(type === "" ? "text" : family) && !isMapped(name),
+  );
 }
 
 /** A refresh token may outlive the mapped expiry. Its unit and zone are unknown, so the latest reading counts. */

@@ -10,7 +10,7 @@ export async function ownerFault(
   site: Site,
   rows: RowTable,
   mapping: SourceMapping,
-  { isHandWritten, subjects }: { isHandWritten: boolean; subjects?: Subjects },
+  subjects: Subjects | undefined,
 ): Promise<string | undefined> {
   for (const { field, is, through } of ownersOf(mapping)) {
     const table = through ? await RowTable.open(rows.database, through.table) : rows;
@@ -20,7 +20,7 @@ export async function ownerFault(
     const column = table.column(name);
     const place = `${table.table.name}.${column.name}`;
 
-    const other = is === undefined ? await otherTarget(site, table, column.name, isHandWritten) : undefined;
+    const other = is === undefined ? await otherTarget(site, table, column.name) : undefined;
     if (other !== undefined) {
       return `${place} holds keys of ${other}, not ids of accounts. Lead through that table with owner: {field, through}, or insist with is: id`;
     }
@@ -35,18 +35,13 @@ export async function ownerFault(
 }
 
 /** The table whose keys the column holds, if that is not the account table. */
-async function otherTarget(
-  site: Site,
-  { database, table }: RowTable,
-  column: string,
-  isHandWritten: boolean,
-): Promise<string | undefined> {
+async function otherTarget(site: Site, { database, table }: RowTable, column: string): Promise<string | undefined> {
   if (!site.accountTable || database !== site.database) return undefined;
   const accounts = await RowTable.open(database, site.accountTable.name);
   // Nothing tells where the ids of a view come from.
   if (accounts.is(table) || accounts.table.key.length === 0) return undefined;
   const declared = table.references.find((reference) => reference.column === column);
-  if (!declared) return isHandWritten ? namedTarget(accounts, table, column) : undefined;
+  if (!declared) return namedTarget(accounts, table, column);
   const id = accounts.column(site.accountTable.id).name;
   const isAccountId = (await originOf(database, table, column)) === (await originOf(database, accounts.table, id));
   return isAccountId ? undefined : `${declared.table}.${declared.to}`;
@@ -69,7 +64,7 @@ async function namedTarget(
 ): Promise<string | undefined> {
   const stem = /^(.+?)(?:_id|Id)$/.exec(column)?.[1];
   const isPolymorphic = table.columns.some(({ name }) => name === `${stem}_type`);
-  if (stem === undefined || isPolymorphic) return undefined;
+  if (stem === undefined || stem === "user" || isPolymorphic) return undefined;
   const target = (await database.table(`${stem}s`)) ?? (await database.table(stem));
   if (!target || target.name === accounts.name || target.name === table.name) return undefined;
   const ownerNames = ["user", accounts.name.toLowerCase().replace(/s$/, "")].flatMap((noun) => [

@@ -186,7 +186,7 @@ export class Scanner {
   async #proveOwner(table: RowTable, subjects: Subjects): Promise<void> {
     const { site, name, mapping, hooks } = this;
     if (hooks.owners || !this.#isEdited) return;
-    const fault = await ownerFault(site, table, mapping, { isHandWritten: site.handWritten.has(name), subjects });
+    const fault = await ownerFault(site, table, mapping, subjects);
     if (fault !== undefined) throw new StoreError(`${name} was left alone: ${fault}`);
   }
 

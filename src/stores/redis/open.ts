@@ -84,7 +84,7 @@ export function openKeyspace(url: string, folder: string): Keyspace {
 
     async set(key, value, { ttl } = {}) {
       await use("set", ({ client }) =>
-        ttl === undefined ? client.set(key, value) : client.set(key, value, "PX", Math.ceil(ttl)),
+        ttl === undefined ? client.set(rawName(key), value) : client.set(rawName(key), value, "PX", Math.ceil(ttl)),
       );
     },
 

@@ -38,6 +38,8 @@ export interface Table {
   readonly schema?: string;
   /** The name under which SQLite gives this table's row ids, if it has them. */
   readonly rowid?: string;
+  /** PostgreSQL describes a table whose rows this user may not read. */
+  readonly isForbidden?: boolean;
   readonly columns: readonly Column[];
   /** The primary key, or else a unique index on columns that cannot be NULL. Empty if there is neither. */
   readonly key: readonly Column[];

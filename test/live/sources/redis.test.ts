@@ -60,4 +60,13 @@ describe.each(Object.keys(deployments))("%s", (name) => {
       { expiresAt: expect.closeTo(Date.now() + 3_600_000, -5) },
     ]);
   });
+
+  it("finds and deletes a key that is not UTF-8, and leaves one that differs in such a byte", async () => {
+    const { source, add, honoured } = await create();
+    const specimen = (secret, owner) => ({ name: "n", secret, owner, note: "", started: 1, expires: 4e9 });
+    await add([specimen("s3cret-a\udcff", "2"), specimen("s3cret-m\udcfe", "21")]);
+    await source.revoke(await scan(source, subjects("2")));
+    expect(await honoured()).toEqual(["-m\ufffd"]);
+    expect(await scan(source, subjects("21"))).toHaveLength(1);
+  });
 });

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../model/lists.ts";
 import { textOf } from "../../../sources/fields.ts";
 import { mapSource } from "../../../sources/map.ts";
+import type { SourceMapping } from "../../../sources/mapping.ts";
 import { columnLike, isText, vocabulary } from "../../../sources/unmapped/names.ts";
 import { SAMPLE_SIZE, sample } from "../../../sources/unmapped/samples.ts";
 import { contentColumn, expiryColumns, PAYLOAD, tableLook } from "../../../sources/unmapped/tables.ts";
@@ -8,6 +9,7 @@ import { isRedisUrl } from "../../../stores/redis/open.ts";
 import type { Table } from "../../../stores/sql/database.ts";
 import { type Guess, type Schema, sourceGuess } from "./guess.ts";
 import { withLimits } from "./limits.ts";
+import { ownKeys } from "./own-keys.ts";
 import { ownerColumn } from "./owners.ts";
 import { draftBody } from "./session-body.ts";
 import { timeColumns } from "./times.ts";
@@ -107,7 +109,8 @@ export async function draftSessionStore(schema: Schema, place: string): Promise<
     owner: oneOrMany(best.body.owners),
     ...(await withLimits(schema, best.body.times)),
   };
-  return sourceGuess("sessions", "sessions", mapping, doubt);
+  const own = await ownKeys(schema.site, schema.accounts, mapping as SourceMapping);
+  return sourceGuess("sessions", "sessions", { ...mapping, sessionKeys: own.keys }, doubt ?? own.doubt);
 }
 
 interface Entry {

@@ -13,6 +13,9 @@ const TABLES = sql`
 const ON_PATH = sql`(pg_table_is_visible(c.oid) or (not has_schema_privilege(n.oid, 'usage')
   and n.nspname = any(regexp_split_to_array(replace(current_setting('search_path'), '"', ''), ' *, *'))))`;
 
+const READABLE = sql`has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select')
+  and not row_security_active(c.oid)`;
+
 /** The name by which `table` finds the table `c` of the schema `n`. */
 const NAME = sql`case when ${ON_PATH} then c.relname::text else n.nspname || '.' || c.relname end`;
 
@@ -26,7 +29,7 @@ export async function tableNames(ask: Ask, everywhere: boolean): Promise<string[
 /** `schema.table` reaches a table outside the search path. */
 export async function table(ask: Ask, name: string): Promise<Table | undefined> {
   const [found] = await ask(sql`
-    select c.oid, c.relname, n.nspname from ${TABLES}
+    select c.oid, c.relname, n.nspname, ${READABLE} as readable from ${TABLES}
     and ((c.relname = ${name} and ${ON_PATH}) or n.nspname || '.' || c.relname = ${name})
     order by pg_table_is_visible(c.oid) desc`);
   if (!found) return undefined;
@@ -56,6 +59,7 @@ export async function table(ask: Ask, name: string): Promise<Table | undefined> 
   return {
     name: String(found.relname),
     schema: String(found.nspname),
+    isForbidden: found.readable === 0,
     ...relate(columns.map(toColumn), indexes, references),
   };
 }
@@ -64,7 +68,7 @@ export async function referrers(ask: Ask, { schema, name }: Table): Promise<Refe
   const oid = sql`(select c.oid from ${TABLES} and n.nspname = ${schema} and c.relname = ${name})`;
   const keys = await ask(sql`
     select k.oid as id, ${NAME} as table, here.attname as column, there.attname as to,
-      has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select') and not row_security_active(c.oid) as readable
+      ${READABLE} as readable
     from pg_constraint k join pg_class c on c.oid = k.conrelid join pg_namespace n on n.oid = c.relnamespace
     cross join unnest(k.conkey, k.confkey) as pair(here, there)
     join pg_attribute here on here.attrelid = k.conrelid and here.attnum = pair.here
