@@ -1,3 +1,4 @@
+// `accept`: records that a person has dealt with an exposure or a finding.
 import { type AcceptanceResult, acceptanceResult } from "../model/acceptance.ts";
 import { Refusal } from "../model/errors.ts";
 import { finishRun, type Job, log, startRun } from "../model/job.ts";

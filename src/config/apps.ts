@@ -6,7 +6,7 @@ import { Refusal, StoreError } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
 import type { Journal } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
-import { auditTrail, declaredExposure, declaredReviewer, inMemoryExposures } from "../sources/declared.ts";
+import { auditTrail, declaredReviewer, declaredSurvivors, inMemoryExposures } from "../sources/declared.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
@@ -136,9 +136,12 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
     ],
     survivors: async (kind, revokedAt, who) => [
       ...(await parts.survivors(kind, revokedAt)),
-      ...declared.flatMap(([code, mapping]) =>
-        mapping.kind === kind ? declaredExposure(code, mapping, revokedAt) : [],
-      ),
+      ...(await declaredSurvivors(
+        site,
+        declared.filter(([, mapping]) => mapping.kind === kind),
+        revokedAt,
+        who,
+      )),
       ...inMemory(kind),
       ...(await unmappedCredentials(site, parts.accounts, config, who)),
     ],

@@ -1,3 +1,4 @@
+// The kinds of error, each of which decides an exit status.
 import { debugStack } from "./debug.ts";
 
 /** Bad usage, bad config or a guard that said no. Nothing has changed; the exit status is 2. */

@@ -1,3 +1,4 @@
+// What the rules get from outside, a run on record, and waiting, locking and retrying within it.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attribution } from "./app.ts";

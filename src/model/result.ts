@@ -1,3 +1,4 @@
+// The results of the commands that look at or remove access.
 import type { AcceptanceResult } from "./acceptance.ts";
 import type { Scrubbed } from "./app.ts";
 import type { Kind } from "./holding.ts";

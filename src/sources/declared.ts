@@ -1,6 +1,6 @@
-import { nameOf } from "../model/account.ts";
+import { nameOf, type Subject } from "../model/account.ts";
 import type { App, Reviewer } from "../model/app.ts";
-import type { Exposure } from "../model/holding.ts";
+import type { Exposure, Remark } from "../model/holding.ts";
 import { parseDuration } from "../model/time.ts";
 import { rowsOf } from "./accounts/evidence.ts";
 import type { AuditTrailMapping, ExposureMapping, SourceMapping } from "./mapping.ts";
@@ -8,11 +8,7 @@ import { filled } from "./placeholders.ts";
 import { RowTable } from "./rows/table.ts";
 import type { Site } from "./site.ts";
 
-export function declaredExposure(
-  code: string,
-  { summary, remedy, lasts }: ExposureMapping,
-  revokedAt: number,
-): Exposure {
+function declaredExposure(code: string, { summary, remedy, lasts }: ExposureMapping, revokedAt: number): Exposure {
   const span = parseDuration(lasts ?? "");
   return { code, summary, remedy, endsAt: span === undefined ? undefined : revokedAt + span };
 }
@@ -32,6 +28,19 @@ export function declaredReviewer(site: Site, code: string, mapping: ExposureMapp
     }
     return [declaredExposure(code, mapping, revokedAt)];
   };
+}
+
+/** For `revoke`. Without one account to test, an exposure may concern anybody, and so applies. */
+export async function declaredSurvivors(
+  site: Site,
+  declared: readonly [string, ExposureMapping][],
+  revokedAt: number,
+  who?: Subject,
+): Promise<Remark[]> {
+  const remarks = declared.map(([code, mapping]) =>
+    who ? declaredReviewer(site, code, mapping)(who, revokedAt) : [declaredExposure(code, mapping, revokedAt)],
+  );
+  return (await Promise.all(remarks)).flat();
 }
 
 /** An app that keeps a file's sessions in memory neither notices an edit nor keeps it. */

@@ -61,6 +61,16 @@ test("report keeps an exposure that has run out as closing, until a read-back af
   expect((await run("report", "last")).json.verdict).toBe("closed");
 });
 
+test("revoke applies a declared exposure only to those who have its row", async () => {
+  const { change } = estate(["portal"], (config) => {
+    config.apps.portal.exposures = {
+      sso: { summary: "SSO.", remedy: "End it.", kind: "session", where: { username: "bob" } },
+    };
+  });
+  expect(exposuresOf(await change("revoke", "--user", "alice"))).toEqual([]);
+  expect(exposuresOf(await change("revoke", "--user", "bob"))).toEqual(["portal/sso/3"]);
+});
+
 test("revoke does not claim to have ended sessions that no source holds", async () => {
   const { change } = estate(["portal"], (config) => delete config.apps.portal.sources.sessions);
   const revoked = await change("revoke", "--user", "alice", "--sessions");

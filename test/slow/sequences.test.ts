@@ -116,6 +116,7 @@ function world() {
       if (closed.has(name)) return;
       portal.sql("update users set password_hash = ? where id = ?", `$2y$10$${portal.secret(53)}`, PEOPLE[name]);
       portal.sql("insert or ignore into links values (?, ?, ?)", PEOPLE[name], name, clock);
+      return USERS.flatMap((each) => credentialsOf(each));
     },
     /** A restore and another run go on at once. Whichever wins, the account is as the ledger says. */
     async race(name, other, delay) {

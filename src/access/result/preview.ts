@@ -1,3 +1,4 @@
+// What a command is about to do, for the question that comes before it.
 import type { Job } from "../../model/job.ts";
 import type { Person } from "../../model/journal.ts";
 import type { AccessResult, AppResult } from "../../model/result.ts";

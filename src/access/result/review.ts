@@ -1,3 +1,4 @@
+// The review step: collects what no source holds, from the profile, the journal and what people left behind.
 import type { App } from "../../model/app.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";

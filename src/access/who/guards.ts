@@ -1,3 +1,4 @@
+// Refuses, unless forced, to close a protected account or an app's last administrator.
 import { answersTo, describe, isSameAccount, type Subject } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
 import type { Job } from "../../model/job.ts";

@@ -56,6 +56,8 @@ export const profile: Profile<Options> = {
         ...((await (kind === "session" ? sessions : passport).beyond?.(revokedAt)) ?? []),
         ...(kind === "token" ? cachedResets(schema, revokedAt) : []),
       ],
+      // The database driver updates its row. The file and Redis drivers write the whole session anew.
+      neverWrittenBack: ["sessions"],
       newPassword: 'Through the app\'s "forgot password".',
     };
   },
