@@ -47,7 +47,6 @@ it.each([
 
 it("keeps every step within --app", async () => {
   const { app, write, checklist, isActive } = await portal();
-  await app.signIn("malice");
   const accounts = "{ table: users, id: id, names: [username], disable: { active: 0 } }";
   appendFileSync(app.config, `  other: { profile: custom, database: "sqlite:missing.db", accounts: ${accounts} }\n`);
   write("- sessctl: [offboard, alice, --app, portal]");

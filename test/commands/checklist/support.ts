@@ -17,6 +17,8 @@ export function mark(...args: string[]) {
 export async function portal() {
   const app = await startDemo();
   onTestFinished(() => app.stop());
+  // The session store counts only once it has shown a session.
+  await app.signIn("malice");
   const path = (name: string) => join(app.folder, name);
   // These tests may themselves be running in a GitHub job.
   const run = (args: string[], env = {}) =>
