@@ -103,7 +103,12 @@ export function sourceContract(title: string, traits: Traits, create: () => Prom
     it("finds an account's entry, not one that resembles or mentions it, and changes nothing", async () => {
       const { source, honoured } = await prepare();
       expect(await scan(source, alice)).toMatchObject([{ label: "alice", owners: [{ by: "id", value: "2" }] }]);
-      expect(await scan(source, subjects("02", "2x", "%", "*", "0", "alice"))).toEqual([]);
+      for (const id of ["02", "2x", "%", "*", "0", "alice"]) {
+        // A strictly typed owner column refuses an id that it cannot hold.
+        const found = await scan(source, subjects(id)).catch((error) => error.message);
+        if (typeof found === "string") expect(found).toContain(`cannot hold the id ${id}`);
+        else expect(found).toEqual([]);
+      }
       expect(labels(await scan(source, subjects("21", "1")))).toEqual(["admin", "malice"]);
       expect(await honoured()).toEqual(["admin", "alice", "malice", "twelve"]);
     });
