@@ -25,6 +25,8 @@ export interface Account extends Identity, Spellings {
   /** False when the app itself would refuse a new login. */
   readonly enabled: boolean;
   readonly admin: boolean;
+  /** The zone of its creation time is not known, so that may be up to `ZONE_SPREAD` later than given. */
+  readonly createdVague?: boolean;
   /** Why no edit may be made to it, such as an id that also names another tenant's row. */
   readonly doubt?: string;
 }
@@ -58,6 +60,13 @@ export interface Accounts {
 
 export function nameOf(account: Identity): string {
   return account.names[0] ?? account.emails[0] ?? `id ${account.id}`;
+}
+
+export function latestCreation({
+  createdAt,
+  createdVague,
+}: Pick<Account, "createdAt" | "createdVague">): number | undefined {
+  return createdAt !== undefined && createdVague ? createdAt + ZONE_SPREAD : createdAt;
 }
 
 export function allNames(account: Identity): string[] {

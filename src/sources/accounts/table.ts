@@ -35,12 +35,14 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
   function accountOf(row: Row, admins: ReadonlySet<string>, spell: (id: string) => Spellings): Account {
     const texts = (some: readonly string[]): string[] => unique(some.flatMap((name) => textOf(row[name]) || []));
     const id = textOf(row[mapping.id]) ?? "";
+    const [createdAt, latest] = (created && mapping.created && readTime(row[created], mapping.created)) || [];
     const account = {
       id,
       ...spell(id),
       names: texts(names),
       emails: texts(emails),
-      createdAt: created && mapping.created ? readTime(row[created], mapping.created)?.[0] : undefined,
+      createdAt,
+      createdVague: latest !== createdAt || undefined,
       enabled: !flag || !isSet(row[flag[0]], flag[1], site.now()),
       admin: admins.has(id),
     };
