@@ -1,7 +1,8 @@
 // `revoke`: ends sessions and tokens. The accounts stay usable.
 import { answersTo, identityOf } from "../model/account.ts";
-import type { AppHandle, Revocable } from "../model/app.ts";
+import type { AppHandle } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
+import type { Revocable } from "../model/exposures.ts";
 import type { Exposure, Kind } from "../model/holding.ts";
 import { type Job, type RunningJob, refuseUnjournaled, startRun, wait } from "../model/job.ts";
 import type { Revocation } from "../model/journal.ts";

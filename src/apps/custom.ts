@@ -1,14 +1,19 @@
 import * as z from "zod";
-import type { Parts, Profile } from "../kit/profile.ts";
-import { Refusal } from "../model/errors.ts";
-import type { Exposure } from "../model/holding.ts";
-import { mapAccounts } from "../sources/accounts/map.ts";
-import type { AccountsMapping } from "../sources/mapping.ts";
-import type { Site } from "../sources/site.ts";
+import {
+  type AccountsMapping,
+  type Exposure,
+  mapAccounts,
+  type Parts,
+  type Profile,
+  Refusal,
+  type Site,
+  SQL_STORE,
+} from "../kit/index.ts";
 
 /** An app described wholly by its config. */
 export const profile: Profile = {
-  keys: { database: "required", accounts: "required" },
+  stores: { database: SQL_STORE },
+  accounts: "required",
   options: z.strictObject({}),
   open: async (site, { accounts }) => mappedApp(site, accounts),
 };
@@ -26,8 +31,7 @@ export function mappedApp(site: Site, accounts: AccountsMapping | undefined): Pa
   };
   return {
     ...mapAccounts(site, accounts),
-    reviewers: accounts.disable || accounts.address ? [] : [async () => [canReset]],
-    survivors: async () => [],
+    exposures: accounts.disable || accounts.address ? [] : [async () => [canReset]],
     newPassword: 'Through the app\'s "forgot password", or from an administrator.',
   };
 }

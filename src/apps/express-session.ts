@@ -1,21 +1,24 @@
 import * as z from "zod";
-import type { Profile } from "../kit/profile.ts";
-import { contentOptions } from "../kit/session-options.ts";
-import { sessionPlace } from "../kit/session-place.ts";
-import type { Source } from "../model/app.ts";
-import { StoreError } from "../model/errors.ts";
-import { pathOf } from "../sources/fields.ts";
-import { mapSource } from "../sources/map.ts";
 import {
+  contentOptions,
   durationSchema,
   type FieldMapping,
+  mapSource,
   nameSchema,
+  optional,
   ownersOf,
+  type Profile,
+  pathOf,
+  SchemaError,
+  SESSION_STORE,
+  type Site,
+  type Source,
   type SourceMapping,
+  SQL_STORE,
+  sessionPlace,
   type TimeMapping,
   zoneSchema,
-} from "../sources/mapping.ts";
-import type { Site } from "../sources/site.ts";
+} from "../kit/index.ts";
 import { mappedApp } from "./custom.ts";
 
 const optionsSchema = contentOptions.extend({
@@ -41,7 +44,8 @@ const SQL_STORES = [
 
 /** The stores of express-session, beside an account table of the app's own design. */
 export const profile: Profile<Options> = {
-  keys: { database: "required", accounts: "required", sessions: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  accounts: "required",
   options: optionsSchema,
   async open(site, { accounts, sessions, options }) {
     const app = mappedApp(site, accounts);
@@ -119,7 +123,7 @@ async function tableMapping(site: Site, url: string | undefined, options: Option
       expires: store.expires.as === "datetime" ? { ...store.expires, zone: options.timeZone } : store.expires,
     };
   }
-  throw new StoreError(
+  throw new SchemaError(
     `${database.name} has no table "${names.join('" or "')}" of a known session store; ` +
       `set apps.${site.name}.sessions, or apps.${site.name}.options.table`,
   );

@@ -1,16 +1,22 @@
 import * as z from "zod";
-import type { Format } from "../codecs/formats.ts";
-import { DecodeError } from "../codecs/value.ts";
-import type { Profile } from "../kit/profile.ts";
-import { contentOptions } from "../kit/session-options.ts";
-import { sessionPlace } from "../kit/session-place.ts";
-import type { Source } from "../model/app.ts";
-import { Refusal } from "../model/errors.ts";
-import { mapSource } from "../sources/map.ts";
-import { durationSchema, type SourceMapping, sourceSchema } from "../sources/mapping.ts";
-import type { Hooks } from "../sources/reader.ts";
-import { redisSource } from "../sources/redis.ts";
-import type { Site } from "../sources/site.ts";
+import {
+  contentOptions,
+  DecodeError,
+  durationSchema,
+  type Format,
+  type Hooks,
+  mapSource,
+  type Profile,
+  Refusal,
+  redisSource,
+  SESSION_STORE,
+  type Site,
+  type Source,
+  type SourceMapping,
+  SQL_STORE,
+  sessionPlace,
+  sourceSchema,
+} from "../kit/index.ts";
 import { mappedApp } from "./custom.ts";
 
 const optionsSchema = contentOptions.extend({
@@ -30,7 +36,8 @@ const SESSION_ID = "[A-Za-z0-9,-]+";
 
 /** Native PHP sessions, beside an account table of the app's own design. */
 export const profile: Profile<Options> = {
-  keys: { database: "required", accounts: "required", sessions: "required" },
+  stores: { database: SQL_STORE, sessions: SESSION_STORE },
+  accounts: "required",
   options: optionsSchema,
   async open(site, { accounts, sessions = "", options }) {
     const app = mappedApp(site, accounts);

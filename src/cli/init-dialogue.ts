@@ -16,11 +16,11 @@ export class Dialogue implements Interview {
     return this.#text("The app's folder, or the URL of its database:", ".");
   }
 
-  value({ key, reason }: Computed): Promise<string> {
+  value({ key, reason }: Computed, isSecret: boolean): Promise<string> {
     const message = plain(
       `${reason}. Enter ${key === "database" ? "the database's URL" : `${key}, or nothing for none`}:`,
     );
-    if (!/keys?$/i.test(key)) return this.#text(message);
+    if (!isSecret) return this.#text(message);
     return this.#terminal.ask(({ password }, context) => password({ message, mask: true }, context));
   }
 

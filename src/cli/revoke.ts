@@ -2,8 +2,8 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Selector } from "../access/close/selector.ts";
 import type { Preview } from "../access/result/preview.ts";
 import { revoke } from "../access/revoke.ts";
-import type { Revocable } from "../model/app.ts";
 import { Cancelled, Refusal } from "../model/errors.ts";
+import type { Revocable } from "../model/exposures.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {

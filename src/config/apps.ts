@@ -1,12 +1,11 @@
 // Turns the entries under `apps:` into apps that can be opened: a profile, plus what the entry maps by itself.
-import { profiles } from "../apps/registry.ts";
-import type { Profile } from "../kit/profile.ts";
-import type { App, AppHandle, Revocable } from "../model/app.ts";
+import { storesOf } from "../kit/profile.ts";
+import type { App, AppHandle } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
-import type { Exposure } from "../model/holding.ts";
+import { type Exposures, REVOCABLE } from "../model/exposures.ts";
 import type { Journal } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
-import { auditTrail, declaredReviewer, declaredSurvivors, inMemoryExposures } from "../sources/declared.ts";
+import { auditTrail, inMemoryExposures, mapExposure } from "../sources/declared.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
@@ -17,10 +16,13 @@ import { httpClock } from "../stores/http.ts";
 import type { Config } from "./config.ts";
 import type { Reread } from "./evidence/reread.ts";
 import { SessionStores } from "./evidence/session-stores.ts";
+import { type LoadedProfile, loadProfile } from "./profiles.ts";
 import { type AppConfig, appSchema, profileSchema } from "./schema.ts";
 
 export interface ConfiguredApp extends AppHandle {
   readonly config: AppConfig;
+  /** Missing where the entry has a mistake. */
+  readonly profile?: LoadedProfile;
   /** Its stores are all listed once the app has been opened. */
   readonly site: Site;
   readonly sessionStores?: SessionStores;
@@ -64,6 +66,10 @@ export function refuseUnknownApps({ apps, file }: Config, wanted: readonly strin
   if (stranger !== undefined) throw new Refusal(`${file.name} has no app "${stranger}"; it has ${all.join(", ")}`);
 }
 
+export async function profileOf(file: Config["file"], app: string): Promise<LoadedProfile> {
+  return loadProfile(file.read(["apps", app], profileSchema, "all").profile);
+}
+
 async function configure(
   { file, protect = [] }: Config,
   name: string,
@@ -71,11 +77,10 @@ async function configure(
   journal?: () => Promise<Journal>,
 ): Promise<ConfiguredApp> {
   const path = ["apps", name];
-  const load = profiles[file.read(path, profileSchema, "all").profile];
-  if (!load) throw new Refusal(`apps.${name} has no profile`);
-  const { profile } = await load();
+  const profile = await profileOf(file, name);
+  const commands = Object.entries(storesOf(profile)).flatMap(([key, { isCommand }]) => (isCommand ? key : []));
   // The probe's password need not be at hand during an offboarding.
-  const config = file.read(path, appSchema(profile), ["probe"]);
+  const config = file.read(path, appSchema(profile), ["probe", ...commands]);
   const site = new Site(name, file.folder, config.database, now);
   try {
     if (config.database !== undefined) site.databaseAt(config.database);
@@ -87,6 +92,7 @@ async function configure(
   return {
     name,
     config,
+    profile,
     site,
     sessionStores,
     protect: [...protect, ...(config.protect ?? []), ...(profile.protect ?? [])],
@@ -97,7 +103,7 @@ async function configure(
   };
 }
 
-async function assemble(site: Site, profile: Profile, config: AppConfig): Promise<App> {
+async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): Promise<App> {
   const parts = await profile.open(site, config);
   site.know(...(config.ignore ?? []));
   const mappings = Object.entries(config.sources ?? {});
@@ -108,12 +114,6 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
     source: mapSource(site, name, mapping),
     leadsThrough: ownersOf(mapping).some(({ through }) => through),
   }));
-  const declared = Object.entries(config.exposures ?? {});
-
-  const inMemory = (kind?: Revocable): Exposure[] => {
-    const files = mappings.filter(([, mapping]) => kind === undefined || mapping.kind === kind);
-    return files.flatMap(([name, mapping]) => inMemoryExposures(site, name, mapping));
-  };
   return {
     ...parts,
     name: site.name,
@@ -123,27 +123,23 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
       ...parts.sources,
       ...own.flatMap(({ source, leadsThrough }) => (leadsThrough ? [] : source)),
     ],
-    reviewers: [
-      ...parts.reviewers,
-      ...declared.map(([code, mapping]) => declaredReviewer(site, code, mapping)),
-      async () => [...inMemory(), ...(config.drafted ? [draftedNote(site)] : [])],
+    exposures: [
+      ...parts.exposures,
+      ...Object.entries(config.exposures ?? {}).map(([code, mapping]) => mapExposure(site, code, mapping)),
+      ...mappings.flatMap(([name, mapping]) => inMemoryExposures(site, name, mapping)),
+      async () => (config.drafted ? [draftedNote(site)] : []),
+      // For a closed account, `unmapped` finds these along with rights and flags.
+      {
+        outlives: REVOCABLE,
+        whileDisabled: "ended",
+        find: ({ who }) => unmappedCredentials(site, parts.accounts, config, who),
+      },
     ],
     unmapped: (who) => unmappedFor(site, parts.accounts, config, who),
     leftBehind: [
       ...(parts.leftBehind ?? []),
       ...mapLeftBehind(site, parts.accounts, config.leftBehind ?? {}),
       ownerlessCredentials(site, parts.accounts, config),
-    ],
-    survivors: async (kind, revokedAt, who) => [
-      ...(await parts.survivors(kind, revokedAt)),
-      ...(await declaredSurvivors(
-        site,
-        declared.filter(([, mapping]) => mapping.kind === kind),
-        revokedAt,
-        who,
-      )),
-      ...inMemory(kind),
-      ...(await unmappedCredentials(site, parts.accounts, config, who)),
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],
     clock: config.url === undefined ? undefined : httpClock(config.url),
@@ -152,23 +148,24 @@ async function assemble(site: Site, profile: Profile, config: AppConfig): Promis
 }
 
 /** Adds the checks that these are the app's stores. None of them runs before the account is locked. */
-function withEvidence(app: App, profile: Profile, config: AppConfig, stores: SessionStores): App {
+function withEvidence(app: App, profile: LoadedProfile, config: AppConfig, stores: SessionStores): App {
   const hasStore = !profile.sessionsWithAccount && !profile.sessionsElsewhere?.(config.options);
   const doubtful = app.sources.filter(({ name }) => hasStore || name in (config.sources ?? {}));
   stores.watch(app.accounts, doubtful);
   let read: Promise<Reread> | undefined;
   const settings = (): Promise<Reread> => {
-    read ??= import("./evidence/reread.ts").then(({ reread }) => reread(stores.site, config));
+    read ??= import("./evidence/reread.ts").then(({ reread }) => reread(stores.site, profile, config));
     return read;
   };
-  const backends = async (): Promise<readonly Exposure[]> => (await settings()).exposures;
+  const exposures: Exposures = [
+    ...app.exposures,
+    { outlives: ["token"], find: async () => (await settings()).exposures },
+    () => stores.exposures(app.blockedWhenDisabled),
+    { outlives: ["session"], whileDisabled: "ended", find: () => stores.exposures() },
+  ];
   return {
     ...app,
     settingsDiffer: async () => (await settings()).differences,
-    reviewers: [...app.reviewers, backends, () => stores.exposures(app.blockedWhenDisabled)],
-    survivors: async (kind, revokedAt, who) => [
-      ...(await app.survivors(kind, revokedAt, who)),
-      ...(await (kind === "session" ? stores.exposures() : backends())),
-    ],
+    exposures,
   };
 }

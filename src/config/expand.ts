@@ -16,7 +16,7 @@ export class ReferenceProblem extends Error {
 
 const REFERENCE = /\$\{(?:file:([^}]+)|(\w+))\}/g;
 /** Arguments can be read by every user of the host, so no secret is put in them. */
-const NOT_EXPANDED = new Set<PropertyKey>(["stop", "start", "via"]);
+const NOT_EXPANDED = new Set<PropertyKey>(["stop", "start"]);
 
 /** Replaces `${VARIABLE}` and `${file:PATH}` in every text under a value. Keys in `skip` are left as they are. */
 export function expand(value: unknown, path: KeyPath, folder: string, skip: readonly string[] = []): unknown {

@@ -1,17 +1,15 @@
 import * as z from "zod";
-import { profiles } from "../apps/registry.ts";
 import { probeSchema } from "./probe.ts";
+import { shippedProfiles } from "./profiles.ts";
 import { appSchema, configSchema, profileSchema } from "./schema.ts";
 
 /** For editors. The build writes it from the schemas that check the config, so the two cannot differ. */
 export async function configJsonSchema(): Promise<object> {
-  const apps = await Promise.all(
-    Object.entries(profiles).map(async ([name, load]) => {
-      const app = appSchema((await load()).profile) as z.ZodType as z.ZodObject;
-      const then = convert(app.extend({ probe: probeSchema.optional() }));
-      return { if: { properties: { profile: { const: name } }, required: ["profile"] }, then };
-    }),
-  );
+  const apps = (await shippedProfiles()).map((profile) => {
+    const app = appSchema(profile) as z.ZodType as z.ZodObject;
+    const then = convert(app.extend({ probe: probeSchema.optional() }));
+    return { if: { properties: { profile: { const: profile.name } }, required: ["profile"] }, then };
+  });
   const config = convert(configSchema);
   return {
     $schema: "http://json-schema.org/draft-07/schema#",

@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { profiles } from "../apps/registry.ts";
-import type { Profile, ProfileKey } from "../kit/profile.ts";
+import { type AnyProfile, storesOf, type UsualAddresses } from "../kit/profile.ts";
 import { leftBehindSchema } from "../sources/left-behind/mapping.ts";
 import {
   accountsSchema,
   auditTrailSchema,
-  commandSchema,
   durationSchema,
   exposureSchema,
   nameSchema,
@@ -39,65 +38,61 @@ export const configSchema = z.strictObject({
   apps: z.record(label, z.unknown()).refine((apps) => Object.keys(apps).length > 0, "expected at least one app"),
 });
 
-export const profileSchema = z.looseObject({ profile: z.enum(Object.keys(profiles)) });
+export const profileSchema = z.looseObject({ profile: z.enum(Object.keys(profiles).sort()) });
 
-const profileKeys = {
-  database: nameSchema.describe("sqlite:PATH, postgres://… or mysql://…"),
-  sessions: nameSchema.describe("Where sessions are not, or not only, in the database: a URL, a folder or a file"),
-  accounts: accountsSchema,
-  via: commandSchema.describe("What the app's command is run through, such as [ssh, HOST]"),
-} satisfies Record<ProfileKey, z.ZodType>;
+const anyApp = z.strictObject({
+  accounts: accountsSchema.optional(),
+  profile: nameSchema,
+  settings: nameSchema.optional().describe("The app's own settings file, which every run compares with this entry"),
+  overrides: z
+    .record(nameSchema, z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
+    .optional()
+    .describe("What the settings say of database, sessions or an option, where this entry is right to differ"),
+  options: z.unknown(),
+  sources: z.record(label, sourceSchema).optional(),
+  exposures: z.record(label, exposureSchema).optional().describe("Ways in that no store edit ends"),
+  leftBehind: z
+    .record(label, leftBehindSchema)
+    .optional()
+    .describe("Things that people make, and that work without their account"),
+  drafted: z
+    .boolean()
+    .optional()
+    .describe("init guessed this mapping, and each result says so. Remove it once checked"),
+  unsure: z
+    .record(nameSchema, nameSchema)
+    .optional()
+    .describe("What init could not decide, and why. Each is an exposure until it is mapped or ignored"),
+  ignore: z
+    .array(nameSchema)
+    .optional()
+    .describe("Tables, table.column or table.key that let nobody in; * stands for any text"),
+  protect,
+  blockedWhenDisabled: z
+    .array(label)
+    .optional()
+    .describe("Sources whose entries the app refuses while the account is disabled; `audit` takes any other to work"),
+  auditTrail: auditTrailSchema.optional().describe("Adds a row to the app's own audit table"),
+  url: z
+    .url({ protocol: /^https?$/, error: "expected an address such as https://shop.example.com" })
+    .optional()
+    .describe("A page of the running app; `clock` and `purge` read its Date header"),
+  probe: z.unknown().optional(),
+});
 
-const anyApp = z
-  .strictObject(profileKeys)
-  .partial()
-  .extend({
-    profile: nameSchema,
-    settings: nameSchema.optional().describe("The app's own settings file, which every run compares with this entry"),
-    overrides: z
-      .record(nameSchema, z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
-      .optional()
-      .describe("What the settings say of database, sessions or an option, where this entry is right to differ"),
-    options: z.unknown(),
-    sources: z.record(label, sourceSchema).optional(),
-    exposures: z.record(label, exposureSchema).optional().describe("Ways in that no store edit ends"),
-    leftBehind: z
-      .record(label, leftBehindSchema)
-      .optional()
-      .describe("Things that people make, and that work without their account"),
-    drafted: z
-      .boolean()
-      .optional()
-      .describe("init guessed this mapping, and each result says so. Remove it once checked"),
-    unsure: z
-      .record(nameSchema, nameSchema)
-      .optional()
-      .describe("What init could not decide, and why. Each is an exposure until it is mapped or ignored"),
-    ignore: z
-      .array(nameSchema)
-      .optional()
-      .describe("Tables, table.column or table.key that let nobody in; * stands for any text"),
-    protect,
-    blockedWhenDisabled: z
-      .array(label)
-      .optional()
-      .describe("Sources whose entries the app refuses while the account is disabled; `audit` takes any other to work"),
-    auditTrail: auditTrailSchema.optional().describe("Adds a row to the app's own audit table"),
-    url: z
-      .url({ protocol: /^https?$/, error: "expected an address such as https://shop.example.com" })
-      .optional()
-      .describe("A page of the running app; `clock` and `purge` read its Date header"),
-    probe: z.unknown().optional(),
-  });
+/** An entry also has a key for each store that its profile declares. */
+export type AppConfig = z.infer<typeof anyApp> & UsualAddresses;
 
-export type AppConfig = z.infer<typeof anyApp>;
-
-export function appSchema({ keys, options }: Profile): z.ZodType<AppConfig> {
-  const shape: Record<string, z.ZodType> = { ...anyApp.shape, options: options.prefault({}) };
-  for (const [key, schema] of Object.entries(profileKeys)) {
-    const need = keys[key as ProfileKey];
-    if (need === "required") shape[key] = schema;
-    if (need === undefined) delete shape[key];
-  }
-  return z.strictObject(shape) as z.ZodType as z.ZodType<AppConfig>;
+export function appSchema(profile: AnyProfile): z.ZodType<AppConfig> {
+  const { accounts, ...common } = anyApp.shape;
+  const stores = Object.entries(storesOf(profile)).map(([name, { address, optional }]) => [
+    name,
+    optional ? address.optional() : address,
+  ]);
+  return z.strictObject({
+    ...Object.fromEntries(stores),
+    ...(profile.accounts && { accounts: profile.accounts === "required" ? accountsSchema : accounts }),
+    ...common,
+    options: profile.options.prefault({}),
+  }) as z.ZodType as z.ZodType<AppConfig>;
 }

@@ -14,6 +14,8 @@ export interface Hints {
 
 /** How `init` knows a profile's app. */
 export interface Recogniser {
+  /** What the settings file is usually called; `.env` by default. */
+  readonly settingsFile?: string;
   /** Undefined unless the folder or file is this app's. */
   readSettings?(place: string): FoundSettings | undefined;
   /** The reader adds to the usual `.env` files, which are still read where it finds nothing. */
@@ -33,8 +35,13 @@ export interface Recogniser {
    * `known` has those from the settings and the command line, which win.
    */
   readSchema(database: Database, hints: Hints): Promise<Options | undefined>;
-  /** The options that decide the verdict, show in no store, and are not `known`. */
-  undeclared?(database: Database, hints: Hints): Promise<string[]>;
+  /** Those of the deciding options that matter for this database; by default, all. */
+  deciding?(database: Database, hints: Hints): Promise<string[]>;
+}
+
+/** Whether the app has settings files of its own kind, so that the usual `.env` says nothing of it. */
+export function hasOwnSettings(recogniser: Recogniser | undefined): boolean {
+  return recogniser?.readSettings !== undefined && !recogniser.addsToUsual;
 }
 
 /** Whether there is such a table with all of these columns, whatever their letter case and underscores. */

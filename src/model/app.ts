@@ -1,6 +1,8 @@
 // The contracts between the core and the profiles: Store, Source and App.
+
 import type { Accounts, Subject, Subjects } from "./account.ts";
-import type { Exposure, Holding, Json, Kind, Owner, Remark, Unreadable } from "./holding.ts";
+import type { Exposures } from "./exposures.ts";
+import type { Exposure, Holding, Json, Kind, Owner, Unreadable } from "./holding.ts";
 import type { LeftBehind } from "./left-behind.ts";
 
 /** Another machine's time, in epoch milliseconds. It has been rounded down by as much as `resolution`. */
@@ -22,6 +24,16 @@ export interface Scrubbed {
   readonly remains: readonly { readonly where: string; readonly remedy: string }[];
 }
 
+/** The entries of a store that the host's other users have the right to read. */
+export interface OpenToOthers {
+  readonly place: string;
+  readonly count: number;
+  /** A folder on the way that they may not enter. */
+  readonly barrier?: string;
+  /** A command that takes the right away. */
+  readonly fix: string;
+}
+
 /** A database, a Redis deployment, a folder, a file or a command. It connects on first use. */
 export interface Store extends Clock {
   /** For messages: an address without its password. */
@@ -37,6 +49,15 @@ export interface Store extends Clock {
   catchUp?(): Promise<void>;
   /** Removes the bytes of deleted entries. Missing where deleting leaves none that sessctl could reach. */
   scrub?(tables: readonly string[]): Promise<Scrubbed>;
+  /** Connects, and throws if the store cannot be used. `doctor` lists each store that has this. */
+  check?(): Promise<void>;
+  /** Throws if this user could write nothing to it. */
+  checkWritable?(): void | Promise<void>;
+  /** Makes an edit on no rows, for a source that has no `rehearse` of its own. */
+  rehearse?(table: string, edit: "update" | "delete"): Promise<void>;
+  /** For `audit`. Of so many `entries`, `readable` were marked `worldReadable`. */
+  openToOthers?(entries: number, readable: number): OpenToOthers;
+  close?(): Promise<void>;
 }
 
 /** Whose entries a scan yields. Only "everyone" includes anonymous ones. */
@@ -97,9 +118,6 @@ export interface Source<H extends Holding = Holding> {
   purge?(before: number, size: () => number): AsyncIterable<PurgeBatch>;
 }
 
-/** Looks for what no source covers. `revokedAt` is when the account last lost a holding, or now if it never has. */
-export type Reviewer = (who: Subject, revokedAt: number) => Promise<readonly Remark[]>;
-
 /** Something that no source covers, and that may let an account in. */
 export interface Unmapped {
   /** Missing where it may be anybody's. */
@@ -108,25 +126,18 @@ export interface Unmapped {
   readonly exposure: Exposure;
 }
 
-/** The kinds that `revoke` takes. */
-export type Revocable = "session" | "token";
-
 /** An entry of the config, opened. */
 export interface App {
   readonly name: string;
   readonly accounts: Accounts;
   /** Within a kind, they are revoked in this order. */
   readonly sources: readonly Source[];
-  readonly reviewers: readonly Reviewer[];
-  /** Searches for all of these accounts at once. It runs after the reviewers. */
+  /** The ways in that no source holds. */
+  readonly exposures: Exposures;
+  /** Searches for all of these accounts at once. It runs after the exposures. */
   unmapped?(who: readonly Subject[]): Promise<readonly Unmapped[]>;
   /** What people make that works without their account. New administrators are listed for every app. */
   readonly leftBehind?: readonly LeftBehind[];
-  /**
-   * What of this kind no source holds, and so outlives `revoke`. There the account stays enabled and keeps its password,
-   * so what is a note after `offboard` (a signed cookie, a session in memory) is an exposure.
-   */
-  survivors(kind: Revocable, revokedAt: number, who?: Subject): Promise<readonly Remark[]>;
   /** The sources whose entries the app refuses while their account is disabled. Any other is taken to work. */
   readonly blockedWhenDisabled?: readonly string[];
   /** The session sources whose entries a request in flight cannot write back. Any other is taken to allow that. */

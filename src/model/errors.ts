@@ -23,6 +23,9 @@ export class StoreError extends Error {
 }
 
 /** An error becomes one line of a result here, so this is where --debug shows its stack. */
+/** The store answered, but lacks a table or a column that the mapping names. */
+export class SchemaError extends StoreError {}
+
 export function messageOf(error: unknown): string {
   debugStack(error);
   return error instanceof Error ? error.message : String(error);

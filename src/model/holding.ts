@@ -57,6 +57,8 @@ export interface Holding extends Times {
   readonly label?: string;
   /** What `restore` needs. Never a secret, since it is journaled. */
   readonly undo?: Json;
+  /** Every user of the host has the right to read this entry. */
+  readonly worldReadable?: boolean;
   /** What outlives its deletion. */
   readonly leaves?: Remark | readonly Remark[];
   /** Why it is left in place and reported: removing it could harm somebody else. */

@@ -1,6 +1,8 @@
 // The schemas of the YAML mapping. None transforms its input, so built-in profiles write the same objects.
+
 import * as z from "zod";
 import { formats } from "../codecs/formats.ts";
+import { REVOCABLE, WHILE_DISABLED } from "../model/exposures.ts";
 import { KINDS } from "../model/holding.ts";
 import { DURATION, DURATION_HINT } from "../model/time.ts";
 import { isZone } from "./zone.ts";
@@ -182,11 +184,18 @@ export const accountsSchema = z.strictObject({
   admins: z.union([admins, z.array(admins).min(1)], "expected {table, owner, where}, or a list of those").optional(),
 });
 
+const revocable = z.enum(REVOCABLE);
+
 export const exposureSchema = z.strictObject({
   summary: nameSchema,
   remedy: nameSchema,
   lasts: durationSchema.optional().describe("It ends this long after the revocation; without it, it needs a person"),
-  kind: z.enum(["session", "token"]).optional().describe("It also outlives revoke of this kind"),
+  outlives: z
+    .union([revocable, z.array(revocable)])
+    .optional()
+    .describe("It also outlives revoke of this kind"),
+  kind: revocable.optional().describe("The same as outlives"),
+  whileDisabled: z.enum(WHILE_DISABLED).optional().describe("What closing the account does to it; works by default"),
   table: nameSchema.optional().describe("Only for accounts with a row here"),
   owner: z.union([nameSchema, owner]).optional(),
   where: whereSchema.optional(),

@@ -1,4 +1,5 @@
 // One app's stores, and what its mapping has said about them so far.
+import type { Store } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
 import { localPath } from "../stores/address.ts";
 import type { Keyspace } from "../stores/redis/keyspace.ts";
@@ -10,8 +11,8 @@ import type { Impersonation } from "./unmapped/impersonators.ts";
 
 /** Where one app keeps things. Each store is opened once, so sources in the same database share its transactions. */
 export class Site {
-  readonly databases = new Map<string, Database>();
-  readonly keyspaces = new Map<string, Keyspace>();
+  /** By address. */
+  readonly stores = new Map<string, Store>();
   /** Tables, and `table.column`s, that are mapped or known to be harmless. Any other that looks like credentials is an exposure. */
   readonly known = new Set<string>();
   /** The mapped tables of sessions and tokens. */
@@ -49,16 +50,19 @@ export class Site {
     return database === undefined ? this.database : this.databaseAt(database);
   }
 
+  /** The store at an address. `doctor` checks it, and it is closed when the command ends. */
+  store<S extends Store>(address: string, open: () => S): S {
+    const store = (this.stores.get(address) as S | undefined) ?? open();
+    this.stores.set(address, store);
+    return store;
+  }
+
   databaseAt(url: string): Database {
-    const database = this.databases.get(url) ?? openDatabase(url, this.folder);
-    this.databases.set(url, database);
-    return database;
+    return this.store(`sql ${url}`, () => openDatabase(url, this.folder));
   }
 
   keyspace(url: string): Keyspace {
-    const keyspace = this.keyspaces.get(url) ?? openKeyspace(url, this.folder);
-    this.keyspaces.set(url, keyspace);
-    return keyspace;
+    return this.store(`redis ${url}`, () => openKeyspace(url, this.folder));
   }
 
   path(path: string): string {
@@ -79,6 +83,6 @@ export class Site {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.databases.values(), ...this.keyspaces.values()].map((store) => store.close()));
+    await Promise.allSettled([...this.stores.values()].map((store) => store.close?.()));
   }
 }

@@ -1,9 +1,11 @@
 // Folders and files as stores: reading them safely, replacing one in a single step, and their clock.
+
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Reading, Store } from "../model/app.ts";
 import { codeOf, StoreError } from "../model/errors.ts";
+import { openToOthers } from "./permissions.ts";
 
 /** A folder or a file. */
 export interface FileStore extends Store {
@@ -11,7 +13,12 @@ export interface FileStore extends Store {
 }
 
 export function fileStore(path: string): FileStore {
-  return { name: path, path, transaction: (work) => work() };
+  return {
+    name: path,
+    path,
+    transaction: (work) => work(),
+    openToOthers: (...counts) => openToOthers(path, ...counts),
+  };
 }
 
 /** A folder may be on a file server, which dates its files by its own clock. */

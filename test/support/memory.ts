@@ -126,8 +126,7 @@ export function memoryApp(name = "app", people: readonly Partial<Account>[] = PE
   const app: { -readonly [K in keyof App]: App[K] } = {
     name,
     sources: Object.values(sources),
-    reviewers: [],
-    survivors: async () => [],
+    exposures: [],
     newPassword: "Set one in the app.",
     accounts: {
       find: async (names, { ignoreCase }) =>

@@ -1,6 +1,9 @@
 // Turns the flags of `revoke` into targets: whose credentials go, of which kinds, and from when.
+
 import { describe, type Identity, type Subject, Subjects } from "../../model/account.ts";
-import type { App, Revocable } from "../../model/app.ts";
+import type { App } from "../../model/app.ts";
+import type { Revocable } from "../../model/exposures.ts";
+import { afterRevoke } from "../../model/exposures.ts";
 import { beganBefore, type Exposure, type Holding, isNote, keyOfRemark, type Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import type { Person, Revocation } from "../../model/journal.ts";
@@ -38,7 +41,7 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       remarks: warnings(app, kinds, selector),
       takes: ({ kind }) => kinds.some((each) => each === kind),
       review: (found) =>
-        survivors(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
+        outliving(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
     });
     if ("fingerprint" in selector)
       return [target(`fingerprint ${selector.fingerprint}`, byFingerprint(selector.fingerprint))];
@@ -119,10 +122,10 @@ function byTime(job: Job, app: App, before: number | undefined): Choose {
 }
 
 /** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
-async function survivors(job: Job, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
+async function outliving(job: Job, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
   const remarks = await job.journal.remarks.list(who ? ownScope(app, who) : revokedScope(app.name));
   for (const kind of kinds) {
-    const own = await app.survivors(kind, job.now(), who);
+    const own = await afterRevoke(app.exposures, kind, { who, revokedAt: job.now() });
     const isAccountedFor = app.sources.some((source) => source.kind === kind) || own.some((remark) => !isNote(remark));
     remarks.push(...own, ...(isAccountedFor ? [] : [noSource(app, kind)]));
   }

@@ -1,5 +1,6 @@
 // The review step: collects what no source holds, from the profile, the journal and what people left behind.
 import type { App } from "../../model/app.ts";
+import { onceClosed } from "../../model/exposures.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
@@ -29,12 +30,12 @@ export async function review(job: Job, run: AppRun): Promise<Review> {
 
 export function accountChecks(job: Job, app: App, accounts: readonly AccountTarget[]): Check[] {
   if (accounts.length === 0) return [];
-  const ofProfile = app.reviewers.map(
-    (reviewer): Check =>
+  const ofProfile = app.exposures.map(
+    (rule): Check =>
       async function* () {
         for (const target of accounts) {
           const { subject, entry } = target;
-          yield [target, await reviewer(subject, entry && isClosed(entry) ? entry.revokedAt : job.now())];
+          yield [target, await onceClosed(rule, subject, entry && isClosed(entry) ? entry.revokedAt : job.now())];
         }
       },
   );

@@ -1,5 +1,4 @@
-import type { Exposure } from "../../model/holding.ts";
-import type { Site } from "../../sources/site.ts";
+import type { Exposure, Site } from "../../kit/index.ts";
 import type { Options } from "./schema.ts";
 
 const END_JWTS =

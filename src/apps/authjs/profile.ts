@@ -1,13 +1,22 @@
-import { findModels, type Model, required } from "../../kit/naming/models.ts";
-import { providerLinks } from "../../kit/naming/provider-links.ts";
-import type { Profile } from "../../kit/profile.ts";
-import type { Reviewer, Source } from "../../model/app.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { AccountsMapping } from "../../sources/mapping.ts";
-import { allOf, RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
+import {
+  type AccountsMapping,
+  allOf,
+  type Exposures,
+  findModels,
+  type Model,
+  mapAccounts,
+  mapSource,
+  type Profile,
+  providerLinks,
+  type Reviewer,
+  RowTable,
+  required,
+  type Site,
+  type Source,
+  SQL_STORE,
+} from "../../kit/index.ts";
 import { statelessSessions, waysInByAddress } from "./exposures.ts";
+import { recogniser } from "./recognise.ts";
 import { linkColumns, relinkable } from "./relink.ts";
 import { type Options, optionsSchema, SHAPES } from "./schema.ts";
 
@@ -15,7 +24,9 @@ import { type Options, optionsSchema, SHAPES } from "./schema.ts";
 const PASSKEY = "passkey";
 
 export const profile: Profile<Options> = {
-  keys: { database: "required", accounts: "optional" },
+  stores: { database: SQL_STORE },
+  accounts: "optional",
+  recognise: recogniser,
   options: optionsSchema,
   sessionsElsewhere: ({ strategy }) => strategy === "jwt",
 
@@ -38,13 +49,15 @@ export const profile: Profile<Options> = {
     const stateless = statelessSessions(site, options, session !== undefined);
     const shutOut = mapping.disable ?? mapping.address;
     const byAddress = shutOut ? [] : waysInByAddress(site, options, verificationToken !== undefined);
-    const reviewers: Reviewer[] = [async () => stateless, async ({ emails }) => (emails.length > 0 ? byAddress : [])];
-    if (session && stateless.length === 0) reviewers.push(emptyTableWarning(site, session));
+    const exposures: Exposures[number][] = [
+      { outlives: ["session"], find: () => stateless },
+      async ({ emails }) => (emails.length > 0 ? byAddress : []),
+    ];
+    if (session && stateless.length === 0) exposures.push(emptyTableWarning(site, session));
     return {
       ...mapped,
       sources,
-      reviewers,
-      survivors: async (kind) => (kind === "session" ? stateless : []),
+      exposures,
       neverWrittenBack: ["sessions"],
       newPassword: hasOtherWayIn
         ? "By an e-mailed sign-in link, or as the app allows. A provider can be linked again from a signed-in session."

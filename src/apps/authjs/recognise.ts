@@ -1,5 +1,4 @@
-import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
-import type { Recogniser } from "../../kit/recogniser.ts";
+import { findModels, type Recogniser, recogniseNaming } from "../../kit/index.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
 import { knowsBackend, readSettings } from "./settings.ts";
 
@@ -11,9 +10,8 @@ export const recogniser: Recogniser = {
 
   readSchema: (database, { known }) => recogniseNaming(database, "account", SHAPES.account, known),
 
-  async undeclared(database, { known }) {
+  async deciding(database, { known }) {
     const { verificationToken } = await findModels(database, SHAPES, optionsSchema.parse(known));
-    const wanted = ["strategy", ...(verificationToken ? ["emailSignIn"] : []), "emailLinking"];
-    return wanted.filter((option) => known[option] === undefined);
+    return ["strategy", ...(verificationToken ? ["emailSignIn"] : []), "emailLinking"];
   },
 };

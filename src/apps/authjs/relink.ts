@@ -1,13 +1,16 @@
 // Lets `restore` give a provider link back, without the provider's tokens, where nothing else would let the person sign in.
-import type { Model } from "../../kit/naming/models.ts";
-import { refined } from "../../kit/refine.ts";
-import type { Source } from "../../model/app.ts";
-import { StoreError } from "../../model/errors.ts";
-import { textOf } from "../../sources/fields.ts";
-import type { RowHolding } from "../../sources/rows/scanner.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import { packRow, unpackRow } from "../../sources/rows/undo.ts";
-import type { Site } from "../../sources/site.ts";
+import {
+  type Model,
+  packRow,
+  type RowHolding,
+  RowTable,
+  refined,
+  type Site,
+  type Source,
+  StoreError,
+  textOf,
+  unpackRow,
+} from "../../kit/index.ts";
 
 /** What a link needs. An id that the database generates is left out. */
 export function linkColumns(account: Model): string[] {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { namingOptions } from "../../kit/naming/models.ts";
+import { namingOptions } from "../../kit/index.ts";
 
 export const SHAPES = {
   user: ["id", "email", "emailVerified"],

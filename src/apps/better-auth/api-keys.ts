@@ -1,11 +1,15 @@
-import type { Model } from "../../kit/naming/models.ts";
-import { refined } from "../../kit/refine.ts";
-import type { Source } from "../../model/app.ts";
-import type { Entry, Holding } from "../../model/holding.ts";
-import { groupBy } from "../../model/lists.ts";
-import { type Fields, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import { RowTable } from "../../sources/rows/table.ts";
+import {
+  type Entry,
+  type Fields,
+  groupBy,
+  type Holding,
+  type Model,
+  mapSource,
+  RowTable,
+  refined,
+  type Source,
+  textOf,
+} from "../../kit/index.ts";
 import { cachedCopy } from "./exposures.ts";
 import type { Setup } from "./schema.ts";
 import { type Storage, shortenList, storedSource, storedTime, withUpkeep } from "./storage.ts";

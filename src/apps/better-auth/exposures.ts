@@ -1,10 +1,17 @@
 // The ways into a Better Auth app that no edit ends: cached cookies, JWTs, and storage that the config does not name.
-import type { Subject } from "../../model/account.ts";
-import type { Revocable } from "../../model/app.ts";
-import type { Exposure, Holding, Remark } from "../../model/holding.ts";
-import { DAY, parseDuration } from "../../model/time.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
-import { allOf, RowTable } from "../../sources/rows/table.ts";
+import {
+  allOf,
+  DAY,
+  type Exposure,
+  type ExposureRule,
+  type Holding,
+  parseDuration,
+  REVOCABLE,
+  type Remark,
+  RowTable,
+  rowsOf,
+  type Subject,
+} from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 
 const JWT_PLUGIN = {
@@ -44,17 +51,13 @@ function cookieCache(setup: Setup, until: number): Exposure {
   };
 }
 
-/** What no store holds. With no kind, all of it. */
-export function outliving(setup: Setup): (kind: Revocable | undefined, revokedAt: number) => Promise<Remark[]> {
-  let unseen: Remark[] | undefined;
-  return async (kind, revokedAt) => {
-    unseen ??= await unseenStorage(setup);
-    return [
-      ...unseen,
-      ...(kind === "token" ? [] : cachedSessions(setup, revokedAt)),
-      ...(await jwts(setup, revokedAt)),
-    ];
-  };
+/** What no store holds. */
+export function outliving(setup: Setup): ExposureRule[] {
+  return [
+    { outlives: REVOCABLE, find: () => unseenStorage(setup) },
+    { outlives: ["session"], find: ({ revokedAt }) => cachedSessions(setup, revokedAt) },
+    { outlives: REVOCABLE, find: ({ revokedAt }) => jwts(setup, revokedAt) },
+  ];
 }
 
 /** Counted from the revocation and not from the rows: a cookie outlives a session that was signed out or banned earlier. */

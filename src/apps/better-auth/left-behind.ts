@@ -1,16 +1,26 @@
 // What a person leaves working in Better Auth: identity providers, OAuth clients, other people's API keys, and organizations.
 import { sql } from "kysely";
-import type { Model } from "../../kit/naming/models.ts";
-import { type Account, type Accounts, nameOf } from "../../model/account.ts";
-import type { Source } from "../../model/app.ts";
-import { beganBefore, type Holding, hasExpired, isUnreadable } from "../../model/holding.ts";
-import type { LeftBehind, Maker, Thing } from "../../model/left-behind.ts";
-import { unique, uniqueBy } from "../../model/lists.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapLeftBehind } from "../../sources/left-behind/map.ts";
-import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import { unpackRow } from "../../sources/rows/undo.ts";
+import {
+  type Account,
+  type Accounts,
+  beganBefore,
+  type Holding,
+  hasExpired,
+  isUnreadable,
+  type LeftBehind,
+  type LeftBehindMapping,
+  type Maker,
+  type Model,
+  mapLeftBehind,
+  nameOf,
+  RowTable,
+  type Source,
+  type Thing,
+  textOf,
+  unique,
+  uniqueBy,
+  unpackRow,
+} from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 import { rolesIn } from "./users.ts";
 

@@ -1,19 +1,24 @@
 // Better Auth's links and one-time codes, each of which names its owner in a way of its own.
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
-import { parseJson } from "../../codecs/json.ts";
-import type { Model } from "../../kit/naming/models.ts";
-import type { Subjects } from "../../model/account.ts";
-import type { Query, Source } from "../../model/app.ts";
-import type { Owner } from "../../model/holding.ts";
-import { Secret } from "../../model/secret.ts";
-import { textOf, valueAt } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { SourceMapping } from "../../sources/mapping.ts";
-import type { Hooks } from "../../sources/reader.ts";
-import { anyOf, type RowTable } from "../../sources/rows/table.ts";
-import { leniently } from "../../sources/times.ts";
-import type { Sql } from "../../stores/sql/database.ts";
+import {
+  anyOf,
+  type Hooks,
+  leniently,
+  type Model,
+  mapSource,
+  type Owner,
+  parseJson,
+  type Query,
+  type RowTable,
+  Secret,
+  type Source,
+  type SourceMapping,
+  type Sql,
+  type Subjects,
+  textOf,
+  valueAt,
+} from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 import { storedSource, storedTime } from "./storage.ts";
 

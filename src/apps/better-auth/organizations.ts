@@ -1,15 +1,18 @@
 // The organization plugin's memberships, teams and invitations.
-import type { Model } from "../../kit/naming/models.ts";
-import { refined } from "../../kit/refine.ts";
-import type { Source } from "../../model/app.ts";
-import type { Exposure } from "../../model/holding.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
-import type { RowHolding } from "../../sources/rows/scanner.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import { unpackRow } from "../../sources/rows/undo.ts";
-import type { Row } from "../../stores/sql/database.ts";
+import {
+  deleteRows,
+  type EditMaker,
+  type Exposure,
+  type Model,
+  mapSource,
+  type Row,
+  type RowHolding,
+  RowTable,
+  refined,
+  type Source,
+  textOf,
+  unpackRow,
+} from "../../kit/index.ts";
 import { countOrganizationKeys } from "./api-keys.ts";
 import type { Setup } from "./schema.ts";
 

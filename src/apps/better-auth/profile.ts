@@ -1,15 +1,23 @@
 // The Better Auth profile: finds the app's models, and builds the sources of each plugin.
-import { findModels, required } from "../../kit/naming/models.ts";
-import type { Profile } from "../../kit/profile.ts";
-import type { Source } from "../../model/app.ts";
-import { Refusal } from "../../model/errors.ts";
-import { mapSource } from "../../sources/map.ts";
-import { isRedisUrl } from "../../stores/redis/open.ts";
+
+import {
+  findModels,
+  isRedisUrl,
+  mapSource,
+  optional,
+  type Profile,
+  Refusal,
+  required,
+  SESSION_STORE,
+  type Source,
+  SQL_STORE,
+} from "../../kit/index.ts";
 import { apiKeys } from "./api-keys.ts";
 import { aboutNewLogins, outliving } from "./exposures.ts";
 import { leftBehind } from "./left-behind.ts";
 import { links } from "./links.ts";
 import { organizations } from "./organizations.ts";
+import { recogniser } from "./recognise.ts";
 import { type Options, optionsSchema, type Setup, SHAPES } from "./schema.ts";
 import { sessions } from "./sessions.ts";
 import { users } from "./users.ts";
@@ -25,7 +33,8 @@ const PLAIN = [
 ] as const;
 
 export const profile: Profile<Options> = {
-  keys: { database: "required", sessions: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  recognise: recogniser,
   options: optionsSchema,
 
   async open(site, { options, sessions: url }) {
@@ -45,7 +54,6 @@ export const profile: Profile<Options> = {
 
     const { accounts, sources } = await users(setup);
     const keys = await apiKeys(setup);
-    const survivors = outliving(setup);
     return {
       accounts,
       sources: [
@@ -56,8 +64,7 @@ export const profile: Profile<Options> = {
         ...(await plainSources(setup)),
         ...(await sessions(setup)),
       ],
-      reviewers: [(_who, revokedAt) => survivors(undefined, revokedAt), (who) => aboutNewLogins(setup, who)],
-      survivors,
+      exposures: [...outliving(setup), (who) => aboutNewLogins(setup, who)],
       leftBehind: leftBehind(setup, accounts, keys),
       // Rows are only updated, but secondary storage is written anew.
       neverWrittenBack: url === undefined ? ["sessions"] : [],

@@ -1,6 +1,4 @@
-import { findModels, recogniseNaming } from "../../kit/naming/models.ts";
-import type { Recogniser } from "../../kit/recogniser.ts";
-import { isRedisUrl, openKeyspace } from "../../stores/redis/open.ts";
+import { findModels, isRedisUrl, openKeyspace, type Recogniser, recogniseNaming } from "../../kit/index.ts";
 import { optionsSchema, SHAPES } from "./schema.ts";
 import { knowsBackend, readSettings } from "./settings.ts";
 import { prefixesInUse } from "./storage.ts";
@@ -19,10 +17,9 @@ export const recogniser: Recogniser = {
     return keyPrefix && other === undefined ? { ...naming, keyPrefix } : naming;
   },
 
-  async undeclared(database, { sessions, known }) {
+  async deciding(database, { sessions, known }) {
     const { jwks, oauthAccessToken } = await findModels(database, SHAPES, optionsSchema.parse(known));
     const lifetimes = oauthAccessToken ? ["jwtLifetime", "oauthTokenLifetime"] : ["jwtLifetime"];
-    const wanted = ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? lifetimes : [])];
-    return wanted.filter((option) => known[option] === undefined);
+    return ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? lifetimes : [])];
   },
 };

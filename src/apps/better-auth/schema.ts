@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { type Model, namingOptions } from "../../kit/naming/models.ts";
-import { durationSchema, nameSchema } from "../../sources/mapping.ts";
-import type { Site } from "../../sources/site.ts";
+import { durationSchema, type Model, nameSchema, namingOptions, type Site } from "../../kit/index.ts";
 
 export const SHAPES = {
   user: ["id", "email", "emailVerified", "createdAt"],

@@ -1,11 +1,14 @@
-import { isMap } from "../../codecs/value.ts";
-import type { Model } from "../../kit/naming/models.ts";
-import type { Source } from "../../model/app.ts";
-import type { Holding } from "../../model/holding.ts";
-import { groupBy } from "../../model/lists.ts";
-import { DAY } from "../../model/time.ts";
-import { isEmpty, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
+import {
+  DAY,
+  groupBy,
+  type Holding,
+  isEmpty,
+  isMap,
+  type Model,
+  mapSource,
+  type Source,
+  textOf,
+} from "../../kit/index.ts";
 import { cachedCopy, sessionLifetime } from "./exposures.ts";
 import type { Setup } from "./schema.ts";
 import { type Storage, shortenList, storedSource, storedTime, withUpkeep } from "./storage.ts";

@@ -1,13 +1,16 @@
-import { parseJson } from "../../codecs/json.ts";
-import type { Value } from "../../codecs/value.ts";
-import type { Source } from "../../model/app.ts";
-import type { Holding } from "../../model/holding.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { SourceMapping, TimeMapping } from "../../sources/mapping.ts";
-import type { Hooks } from "../../sources/reader.ts";
-import type { Site } from "../../sources/site.ts";
-import { leniently } from "../../sources/times.ts";
-import type { Keyspace } from "../../stores/redis/keyspace.ts";
+import {
+  type Holding,
+  type Hooks,
+  type Keyspace,
+  leniently,
+  mapSource,
+  parseJson,
+  type Site,
+  type Source,
+  type SourceMapping,
+  type TimeMapping,
+  type Value,
+} from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 
 export type Storage = NonNullable<Setup["redis"]>;

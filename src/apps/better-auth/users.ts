@@ -1,13 +1,20 @@
 import { sql } from "kysely";
-import { providerLinks } from "../../kit/naming/provider-links.ts";
-import type { App, Source } from "../../model/app.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { isEmpty, isSame, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import { type EditMaker, killPassword, setColumns } from "../../sources/rows/edits.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import { readTime } from "../../sources/times.ts";
-import type { Row } from "../../stores/sql/database.ts";
+import {
+  type App,
+  type EditMaker,
+  isEmpty,
+  isSame,
+  killPassword,
+  mapAccounts,
+  mapSource,
+  providerLinks,
+  type Row,
+  RowTable,
+  readTime,
+  type Source,
+  setColumns,
+  textOf,
+} from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 
 const CREDENTIAL = "credential";

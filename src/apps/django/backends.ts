@@ -1,6 +1,6 @@
 // The classes through which Django's settings sign people in, and those of them that the profile knows.
 import { type Backend, ifSettled } from "../../kit/found-settings.ts";
-import type { Options } from "../../kit/recogniser.ts";
+import type { Options } from "../../kit/index.ts";
 import type { Settings } from "../../kit/settings/values.ts";
 import { backendExposure } from "./providers.ts";
 

@@ -1,7 +1,5 @@
 // The OAuth toolkit's clients that a person leaves behind.
-import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
-import type { TimeMapping } from "../../sources/mapping.ts";
-import type { Site } from "../../sources/site.ts";
+import type { LeftBehindMapping, Site, TimeMapping } from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 
 /** Whatever its grant type, a client keeps the tokens that other people gave it, and can refresh them. */

@@ -1,14 +1,18 @@
 // JWTs from Simple JWT and django-allauth: the refresh tokens that can be blacklisted, and when the others end.
 import { sql } from "kysely";
-import type { Source } from "../../model/app.ts";
-import type { Exposure, Note, Remark } from "../../model/holding.ts";
-import { parseDuration } from "../../model/time.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { EditMaker } from "../../sources/rows/edits.ts";
-import { allOf, RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
-import type { Sql } from "../../stores/sql/database.ts";
-import { rehearse } from "../../stores/sql/rehearse.ts";
+import {
+  allOf,
+  type EditMaker,
+  type Exposure,
+  type ExposureRule,
+  mapSource,
+  parseDuration,
+  RowTable,
+  rehearse,
+  type Site,
+  type Source,
+  type Sql,
+} from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 
 const OUTSTANDING = "token_blacklist_outstandingtoken";
@@ -49,29 +53,17 @@ export async function mapRefreshTokens(site: Site, options: Options): Promise<So
   return [{ ...source, rehearse: () => rehearse(site.database, list.table, "insert") }];
 }
 
-/** What works on while the account is enabled and keeps its password, as after `revoke --tokens`. */
-export async function survivingJwts(site: Site, options: Options, revokedAt: number): Promise<Exposure[]> {
-  return [...(await simpleJwts(site, options, revokedAt)), ...headlessJwts(options, revokedAt)];
-}
-
-/** What is left once the account is closed. Without an `is_active` column, `isDisabled` is false. */
-export async function jwtsOnceClosed(
-  site: Site,
-  options: Options,
-  revokedAt: number,
-  isDisabled: boolean,
-): Promise<Remark[]> {
-  const { jwtChecks = "active" } = options;
-  const unrevoked = jwtChecks === "password" ? [] : await simpleJwts(site, options, revokedAt);
-  const isHeldBack = jwtChecks === "active" && isDisabled;
-  return [...(isHeldBack ? unrevoked.map(heldBack) : unrevoked), ...headlessJwts(options, revokedAt)];
-}
-
-function heldBack({ summary, remedy, endsAt }: Exposure): Note {
-  return {
-    note: `${summary} It is refused only while the account is disabled. ${remedy}`,
-    revivesUntil: endsAt ?? Number.POSITIVE_INFINITY,
-  };
+/** Without an `is_active` column, `canDisable` is false. */
+export function jwtExposures(site: Site, options: Options, canDisable: boolean): ExposureRule[] {
+  const byCheck = { password: "ended", active: canDisable ? "refused" : "works", nothing: "works" } as const;
+  return [
+    {
+      outlives: ["token"],
+      whileDisabled: byCheck[options.jwtChecks ?? "active"],
+      find: ({ revokedAt }) => simpleJwts(site, options, revokedAt),
+    },
+    { outlives: ["token"], find: ({ revokedAt }) => headlessJwts(options, revokedAt) },
+  ];
 }
 
 async function simpleJwts(site: Site, options: Options, revokedAt: number): Promise<Exposure[]> {

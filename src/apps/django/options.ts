@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { durationSchema, nameSchema, zoneSchema } from "../../sources/mapping.ts";
+import { durationSchema, nameSchema, zoneSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
   sessionEngine: z

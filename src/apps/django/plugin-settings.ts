@@ -1,7 +1,7 @@
 // Reads the settings of the Django packages whose credentials no table shows: Simple JWT, allauth's JWTs and django-hijack.
 import { Unsettled } from "../../kit/found-settings.ts";
+import type { Json } from "../../kit/index.ts";
 import { isMap, type Settings, textOf } from "../../kit/settings/values.ts";
-import type { Json } from "../../model/holding.ts";
 
 const SIMPLE_JWT = /^(rest_framework_simplejwt|dj_rest_auth\.jwt_auth)\b/;
 /** These classes build the user from the token, and never read the account. */

@@ -1,11 +1,20 @@
 // The Django profile: its sources, and what outlives them.
-import type { Profile } from "../../kit/profile.ts";
-import type { Exposure, Note, Remark } from "../../model/holding.ts";
-import { mapLeftBehind } from "../../sources/left-behind/map.ts";
+
+import {
+  type Exposure,
+  mapLeftBehind,
+  type Note,
+  optional,
+  type Profile,
+  type Remark,
+  SESSION_STORE,
+  SQL_STORE,
+} from "../../kit/index.ts";
 import { oauthClients } from "./clients.ts";
-import { jwtsOnceClosed, mapRefreshTokens, survivingJwts } from "./jwt.ts";
+import { jwtExposures, mapRefreshTokens } from "./jwt.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { providerReviewers } from "./providers.ts";
+import { recogniser } from "./recognise.ts";
 import { mapSessions } from "./sessions.ts";
 import { mapPasskeys, mapTokens } from "./tokens.ts";
 import { mapUsers, usersMapping } from "./users.ts";
@@ -22,7 +31,9 @@ const UNREACHED_HIJACK: Exposure = {
 };
 
 export const profile: Profile<Options> = {
-  keys: { database: "required", sessions: "optional", accounts: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  accounts: "optional",
+  recognise: recogniser,
   options: optionsSchema,
   sessionsElsewhere: ({ sessionEngine }) => sessionEngine === "signed_cookies",
 
@@ -43,18 +54,14 @@ export const profile: Profile<Options> = {
         ...(await mapRefreshTokens(site, options)),
         ...sources,
       ],
-      reviewers: [
+      exposures: [
         ...(await providerReviewers(site, options)),
         async () => remarks,
-        (_who, revokedAt) => jwtsOnceClosed(site, options, revokedAt, mapping.disable !== undefined),
+        { outlives: ["session"], whileDisabled: "ended", find: () => (unreached ? [unreached] : []) },
+        { outlives: ["token"], whileDisabled: "ended", find: () => [RESET_LINKS] },
+        ...jwtExposures(site, options, mapping.disable !== undefined),
       ],
       leftBehind: mapLeftBehind(site, users.accounts, await oauthClients(site, options)),
-      survivors: async (kind, revokedAt) =>
-        kind === "token"
-          ? [RESET_LINKS, ...(await survivingJwts(site, options, revokedAt))]
-          : unreached
-            ? [unreached]
-            : [],
       // The OAuth toolkit does not look at is_active, and a hijacked session looks only at the other account's.
       // Every engine refuses to save a session that has been deleted.
       neverWrittenBack: sources.map(({ name }) => name),

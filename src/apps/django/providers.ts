@@ -1,9 +1,4 @@
-import { ssoExposure } from "../../kit/sso.ts";
-import type { Reviewer } from "../../model/app.ts";
-import type { Exposure } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
-import type { Site } from "../../sources/site.ts";
+import { type Exposure, type Reviewer, rowsOf, type Site, ssoExposure, unique } from "../../kit/index.ts";
 import type { Options } from "./options.ts";
 
 /** Backends that let in whoever has the account's name at the provider. Nothing in the database marks such accounts. */

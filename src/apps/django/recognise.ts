@@ -1,9 +1,9 @@
-import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
-import { isRedisUrl } from "../../stores/redis/open.ts";
+import { hasTable, isRedisUrl, type Options, type Recogniser } from "../../kit/index.ts";
 import { backendsIn, knowsBackend } from "./backends.ts";
 import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
+  settingsFile: "settings.py",
   readSettings,
   defaults: { sessions: "", userModel: "auth.User", cookieName: "sessionid", cacheKeyPrefix: "", cacheVersion: 1 },
   optional: ["sessionEngine", "timeZone", "cookieAge"],

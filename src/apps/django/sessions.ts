@@ -1,17 +1,27 @@
 // Django's sessions, in whichever of its engines' stores they are kept.
-import { type SessionPlace, sessionPlace } from "../../kit/session-place.ts";
-import type { Source } from "../../model/app.ts";
-import { Refusal } from "../../model/errors.ts";
-import { type Exposure, type Holding, isUnreadable, type Owner } from "../../model/holding.ts";
-import { SECOND } from "../../model/time.ts";
-import { type Fields, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { AccountsMapping, OwnerMapping, SourceMapping } from "../../sources/mapping.ts";
-import { type Hooks, ownerReader } from "../../sources/reader.ts";
-import type { RowHolding } from "../../sources/rows/scanner.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
-import { readTime } from "../../sources/times.ts";
+import {
+  type AccountsMapping,
+  type Exposure,
+  type Fields,
+  type Holding,
+  type Hooks,
+  isUnreadable,
+  mapSource,
+  type Owner,
+  type OwnerMapping,
+  ownerReader,
+  Refusal,
+  type RowHolding,
+  RowTable,
+  readTime,
+  SECOND,
+  type SessionPlace,
+  type Site,
+  type Source,
+  type SourceMapping,
+  sessionPlace,
+  textOf,
+} from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 import { backendExposure } from "./providers.ts";
 

@@ -2,13 +2,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { collect, type FoundSettings, ifSettled, readLive, Unsettled } from "../../kit/found-settings.ts";
+import { Refusal, readText, unique } from "../../kit/index.ts";
 import { readEnv } from "../../kit/settings/env.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { moduleFile, readPython } from "../../kit/settings/python.ts";
 import { Settings } from "../../kit/settings/values.ts";
-import { Refusal } from "../../model/errors.ts";
-import { unique } from "../../model/lists.ts";
-import { readText } from "../../stores/text.ts";
 import { backendsOf } from "./backends.ts";
 import { pluginOptions } from "./plugin-settings.ts";
 import { cacheUrl, databaseUrl } from "./stores.ts";

@@ -1,9 +1,12 @@
-import type { Source } from "../../model/app.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { TimeMapping } from "../../sources/mapping.ts";
-import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
+import {
+  deleteRows,
+  type EditMaker,
+  mapSource,
+  RowTable,
+  type Site,
+  type Source,
+  type TimeMapping,
+} from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 
 const ACCESS = "oauth2_provider_accesstoken";

@@ -1,15 +1,19 @@
 // Django's accounts, with their flags, password and rights.
 import { randomBytes } from "node:crypto";
-import { hasTable } from "../../kit/recogniser.ts";
-import type { App, Source } from "../../model/app.ts";
-import { Refusal, StoreError } from "../../model/errors.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { AccountsMapping } from "../../sources/mapping.ts";
-import type { PasswordScheme } from "../../sources/passwords.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
+import {
+  type AccountsMapping,
+  type App,
+  hasTable,
+  mapAccounts,
+  mapSource,
+  type PasswordScheme,
+  Refusal,
+  RowTable,
+  type Site,
+  type Source,
+  StoreError,
+  textOf,
+} from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 
 const MARK = "!sessctl";

@@ -1,10 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { type Account, type Accounts, fold } from "../../model/account.ts";
-import type { App } from "../../model/app.ts";
-import { chunks, groupBy, unique, uniqueBy } from "../../model/lists.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { isSame, textOf } from "../../sources/fields.ts";
-import { deadValue } from "../../sources/passwords.ts";
+import {
+  type Account,
+  type Accounts,
+  type App,
+  chunks,
+  deadValue,
+  fold,
+  groupBy,
+  isSame,
+  mapAccounts,
+  textOf,
+  unique,
+  uniqueBy,
+} from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
 /** People and bots. Organisations share the table. */

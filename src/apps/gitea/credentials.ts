@@ -1,10 +1,13 @@
 // Gitea's and Forgejo's tables of tokens, keys and provider links.
-import type { Source } from "../../model/app.ts";
-import type { Exposure } from "../../model/holding.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { SourceMapping } from "../../sources/mapping.ts";
-import { deleteRows, type EditMaker } from "../../sources/rows/edits.ts";
+import {
+  deleteRows,
+  type EditMaker,
+  type Exposure,
+  mapSource,
+  type Source,
+  type SourceMapping,
+  textOf,
+} from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
 const created = { field: "created_unix", as: "seconds" } as const;

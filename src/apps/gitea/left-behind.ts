@@ -1,5 +1,5 @@
 // What people make in Gitea that works without their account. Gitea seldom records who did, so their rights decide.
-import type { LeftBehindMapping, Route } from "../../sources/left-behind/mapping.ts";
+import type { LeftBehindMapping, Route } from "../../kit/index.ts";
 
 type Through = NonNullable<Route["through"]>;
 

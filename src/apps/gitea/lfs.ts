@@ -1,7 +1,5 @@
 // A Git LFS token is signed and not stored. An SSH key obtains it, and Gitea honours it even for a barred account.
-import type { Exposure } from "../../model/holding.ts";
-import { DAY, parseDuration } from "../../model/time.ts";
-import { allOf } from "../../sources/rows/table.ts";
+import { allOf, DAY, type Exposure, parseDuration } from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
 /** Gives what an SSH key leaves when it is deleted now. That is nothing where no repository uses LFS. */

@@ -1,15 +1,9 @@
-import type { Remark } from "../../model/holding.ts";
-import { allOf } from "../../sources/rows/table.ts";
+import { allOf, type Remark } from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
 // A token from /v2/token is signed, not stored. It opens every package registry and nothing else.
 const LIFE = "last 24h, and their holder can renew them";
 const REMEDY = "To end them all, replace [oauth2] JWT_SECRET in app.ini and restart Gitea.";
-
-export async function registryTokensWhileBarred(tables: Tables): Promise<Remark[]> {
-  const note = `Package registry tokens are refused while the account is barred. They ${LIFE} even then. ${REMEDY}`;
-  return [{ note, revivesUntil: (await hasPackages(tables)) ? Infinity : undefined }];
-}
 
 export async function survivingRegistryTokens(tables: Tables): Promise<Remark[]> {
   const summary = `Package registry tokens are not stored. They ${LIFE}.`;

@@ -1,13 +1,13 @@
 // The profile for Gitea, and for Forgejo, which shares most of its tables.
+
 import type * as z from "zod";
-import type { Profile } from "../../kit/profile.ts";
-import { mapLeftBehind } from "../../sources/left-behind/map.ts";
-import { durationSchema } from "../../sources/mapping.ts";
+import { durationSchema, mapLeftBehind, optional, type Profile, SESSION_STORE, SQL_STORE } from "../../kit/index.ts";
 import { giteaAccounts } from "./accounts.ts";
 import { giteaCredentials } from "./credentials.ts";
 import { LEFT_BEHIND } from "./left-behind.ts";
 import { lfsTokens } from "./lfs.ts";
-import { registryTokensWhileBarred, survivingRegistryTokens } from "./packages.ts";
+import { survivingRegistryTokens } from "./packages.ts";
+import { recogniser } from "./recognise.ts";
 import { giteaReviewers } from "./review.ts";
 import { giteaRights } from "./rights.ts";
 import { giteaSessions, sessionOptions } from "./sessions.ts";
@@ -25,7 +25,8 @@ const RESET_LINKS = {
 };
 
 export const profile: Profile<z.infer<typeof options>> = {
-  keys: { database: "required", sessions: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  recognise: recogniser,
   options,
   async open(site, settings) {
     const tables = new Tables(site);
@@ -36,10 +37,13 @@ export const profile: Profile<z.infer<typeof options>> = {
     return {
       accounts,
       sources: [...sources, ...(await giteaRights(tables)), ...credentials, ...sessions.sources],
-      reviewers: [...giteaReviewers(tables), async () => sessions.whileBarred, () => registryTokensWhileBarred(tables)],
+      exposures: [
+        ...giteaReviewers(tables),
+        ...sessions.exposures,
+        { outlives: ["token"], whileDisabled: "ended", find: () => [RESET_LINKS] },
+        { outlives: ["token"], whileDisabled: "refused", find: () => survivingRegistryTokens(tables) },
+      ],
       leftBehind: mapLeftBehind(site, accounts, LEFT_BEHIND),
-      survivors: async (kind) =>
-        kind === "session" ? sessions.survivors : [RESET_LINKS, ...(await survivingRegistryTokens(tables))],
       // An OAuth grant still issues tokens.
       blockedWhenDisabled: ["sessions", "remember-me", "access-tokens", "ssh-keys"],
       newPassword: 'Through "forgot password", or from an administrator: gitea admin user change-password.',

@@ -1,8 +1,8 @@
-import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
-import { isRedisUrl } from "../../stores/redis/open.ts";
+import { hasTable, isRedisUrl, type Options, type Recogniser } from "../../kit/index.ts";
 import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
+  settingsFile: "app.ini",
   readSettings,
   defaults: { sessions: "", sessionPrefix: "", lfsTokenLifetime: "24h" },
   optional: ["sessionLifetime"],

@@ -1,9 +1,6 @@
 // What Gitea's tables say about an account besides its holdings: where it signs in, and what it still owns.
 import { sql } from "kysely";
-import type { Subject } from "../../model/account.ts";
-import type { Reviewer } from "../../model/app.ts";
-import type { Remark } from "../../model/holding.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
+import { type Remark, type Reviewer, rowsOf, type Subject } from "../../kit/index.ts";
 import { externalLogin } from "./credentials.ts";
 import { idOf, listed, type Tables } from "./tables.ts";
 

@@ -1,15 +1,19 @@
 // An account's rights in Gitea: its privileges, and its ties to repositories, teams and organisations.
 import { sql } from "kysely";
-import { refined } from "../../kit/refine.ts";
-import type { Source } from "../../model/app.ts";
-import { StoreError } from "../../model/errors.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { WhereMapping } from "../../sources/mapping.ts";
-import { deleteRows } from "../../sources/rows/edits.ts";
-import type { RowHolding } from "../../sources/rows/scanner.ts";
-import { packRow, unpackRow } from "../../sources/rows/undo.ts";
-import type { Row, Sql } from "../../stores/sql/database.ts";
+import {
+  deleteRows,
+  mapSource,
+  packRow,
+  type Row,
+  type RowHolding,
+  refined,
+  type Source,
+  type Sql,
+  StoreError,
+  textOf,
+  unpackRow,
+  type WhereMapping,
+} from "../../kit/index.ts";
 import { PEOPLE } from "./accounts.ts";
 import { idOf, type Tables } from "./tables.ts";
 

@@ -1,13 +1,16 @@
 import { sql } from "kysely";
 import * as z from "zod";
-import type { Settings } from "../../kit/profile.ts";
-import { sessionPlace } from "../../kit/session-place.ts";
-import type { Source } from "../../model/app.ts";
-import { Refusal } from "../../model/errors.ts";
-import type { Exposure, Remark } from "../../model/holding.ts";
-import { parseDuration, SECOND } from "../../model/time.ts";
-import { mapSource } from "../../sources/map.ts";
-import { durationSchema } from "../../sources/mapping.ts";
+import {
+  type AppEntry,
+  durationSchema,
+  type Exposures,
+  mapSource,
+  parseDuration,
+  Refusal,
+  SECOND,
+  type Source,
+  sessionPlace,
+} from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
 export const sessionOptions = z.strictObject({
@@ -24,10 +27,7 @@ export type SessionOptions = z.infer<typeof sessionOptions>;
 
 export interface Sessions {
   readonly sources: readonly Source[];
-  /** What remains once the account is barred. */
-  readonly whileBarred: readonly Remark[];
-  /** What remains of an account that stays enabled. */
-  readonly survivors: readonly Exposure[];
+  readonly exposures: Exposures;
 }
 
 /**
@@ -38,7 +38,7 @@ const OWNERS = ["uid", "twofaUid", "impersonatorData.uid"];
 
 export async function giteaSessions(
   tables: Tables,
-  { options, sessions }: Settings<SessionOptions>,
+  { options, sessions }: AppEntry<SessionOptions>,
 ): Promise<Sessions> {
   const { site } = tables;
   const { sessionLifetime: limit = "24h", sessionPrefix: prefix = "" } = options;
@@ -66,7 +66,7 @@ export async function giteaSessions(
       // Whatever its name says, this is the time of the last use.
       lastUsed: { field: "expiry", as: "seconds", limit },
     });
-  const stored = (source: Source): Sessions => ({ sources: [source], whileBarred: [], survivors: [] });
+  const stored = (source: Source): Sessions => ({ sources: [source], exposures: [] });
   const gob = { kind: "session", format: "gob", owner: OWNERS, purge } as const;
 
   switch (provider) {
@@ -88,7 +88,7 @@ export async function giteaSessions(
         summary: "The session table has no live session, so Gitea may keep its sessions somewhere else.",
         remedy: `Set ${key}.options.sessionProvider to [session] PROVIDER in app.ini, or to memory if there is none.`,
       };
-      return { sources: [inTable()], whileBarred: [unknown], survivors: [unknown] };
+      return { sources: [inTable()], exposures: [{ outlives: ["session"], find: () => [unknown] }] };
     }
     default:
       return outOfReach(provider);
@@ -98,14 +98,13 @@ export async function giteaSessions(
 function outOfReach(provider: string): Sessions {
   const summary = `Gitea keeps its sessions in ${provider}, where sessctl cannot end them.`;
   const remedy = provider === "memory" ? "Restart Gitea" : "Empty that session store";
-  const note = `${summary} They are refused while the account is barred, and each attempt keeps them alive. ${remedy} before enabling it.`;
-  return {
-    sources: [],
-    whileBarred: [{ note, revivesUntil: Infinity }],
-    survivors: [
-      { code: "sessions-out-of-reach", appWide: true, summary, remedy: `${remedy}, which signs everybody out.` },
-    ],
+  const exposure = {
+    code: "sessions-out-of-reach",
+    appWide: true,
+    summary,
+    remedy: `${remedy}, which signs everybody out.`,
   };
+  return { sources: [], exposures: [{ outlives: ["session"], whileDisabled: "refused", find: () => [exposure] }] };
 }
 
 /** The table exists under every provider, so only a live row shows that it is used. */

@@ -2,11 +2,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { parseDuration, readText } from "../../kit/index.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { engineOf, hostAndPort, parseUrl, redisTls, storeUrl } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
-import { parseDuration } from "../../model/time.ts";
-import { readText } from "../../stores/text.ts";
 
 const LINE = /^[ \t]*(?:\[([^\n\]]*)\]|([\w.-]+)[ \t]*[=:][ \t]*(?:"""(.*?)"""|`([^`]*)`|([^\n#;]*)))/gms;
 

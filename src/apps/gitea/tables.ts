@@ -1,8 +1,5 @@
 import { sql } from "kysely";
-import { textOf } from "../../sources/fields.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
-import type { Sql } from "../../stores/sql/database.ts";
+import { RowTable, type Site, type Sql, textOf } from "../../kit/index.ts";
 
 /** Gitea's tables, for queries that span several. */
 export class Tables {

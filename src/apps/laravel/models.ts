@@ -2,10 +2,9 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { ifSettled, Unsettled } from "../../kit/found-settings.ts";
+import { readText, unique } from "../../kit/index.ts";
 import { firstFile } from "../../kit/settings/files.ts";
 import type { Settings } from "../../kit/settings/values.ts";
-import { unique } from "../../model/lists.ts";
-import { readText } from "../../stores/text.ts";
 
 /** Set only where no guard reads `users`: a table of that name is then another app's, or left over. */
 export function userTable(auth: Settings, folder: string): string | undefined {

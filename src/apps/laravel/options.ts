@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { durationSchema, nameSchema, zoneSchema } from "../../sources/mapping.ts";
+import { durationSchema, nameSchema, secret, zoneSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
   tablePrefix: z.string().optional().describe("The connection's prefix, which every table's name begins with"),
@@ -10,8 +10,8 @@ export const optionsSchema = z.strictObject({
   sessionTable: nameSchema.optional().describe("SESSION_TABLE; sessions by default"),
   sessionPrefix: z.string().optional().describe("All that comes before a session's id in its Redis key"),
   timeZone: zoneSchema.optional().describe("app.timezone"),
-  appKey: nameSchema.optional().describe("APP_KEY, to read encrypted sessions"),
-  previousKeys: z.string().optional().describe("APP_PREVIOUS_KEYS, separated by commas"),
+  appKey: secret(nameSchema.optional().describe("APP_KEY, to read encrypted sessions")),
+  previousKeys: secret(z.string().optional().describe("APP_PREVIOUS_KEYS, separated by commas")),
   guards: z.array(nameSchema).min(1).optional().describe("The session guards that sign these accounts in"),
   userTypes: z.array(nameSchema).min(1).optional().describe("The accounts' model class and its morph aliases"),
   otherAccounts: z.array(nameSchema).optional().describe("The account tables of other guards"),

@@ -1,6 +1,4 @@
-import type { Reviewer } from "../../model/app.ts";
-import type { Remark } from "../../model/holding.ts";
-import { RowTable } from "../../sources/rows/table.ts";
+import { type Remark, type Reviewer, RowTable } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 
 /** Another guard's accounts have ids of their own. Only a shared address is evidence that one is this person's. */

@@ -1,15 +1,20 @@
 // Passport's tokens, codes and clients, and its cookie.
 import { sql } from "kysely";
-import type { Source } from "../../model/app.ts";
-import { type Exposure, hasExpired, type Remark } from "../../model/holding.ts";
-import { parseDuration } from "../../model/time.ts";
-import { textOf } from "../../sources/fields.ts";
-import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { SourceMapping } from "../../sources/mapping.ts";
-import { allOf, type RowTable } from "../../sources/rows/table.ts";
-import { readTime } from "../../sources/times.ts";
-import type { Sql } from "../../stores/sql/database.ts";
+import {
+  allOf,
+  type Exposure,
+  hasExpired,
+  type LeftBehindMapping,
+  mapSource,
+  parseDuration,
+  type Remark,
+  type RowTable,
+  readTime,
+  type Source,
+  type SourceMapping,
+  type Sql,
+  textOf,
+} from "../../kit/index.ts";
 import type { Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
 
@@ -54,10 +59,15 @@ export async function passportPart(schema: Schema): Promise<Part> {
   return {
     sources,
     leftBehind: clients && { "passport-client": ownedClients(schema, clients) },
-    async beyond(revokedAt) {
-      orphaned ??= refresh && orphans(schema, refresh, access);
-      return [{ note: SIGNED }, ...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
-    },
+    exposures: [
+      {
+        outlives: ["token"],
+        async find({ revokedAt }) {
+          orphaned ??= refresh && orphans(schema, refresh, access);
+          return [{ note: SIGNED }, ...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
+        },
+      },
+    ],
   };
 }
 

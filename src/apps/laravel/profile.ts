@@ -1,23 +1,32 @@
 // The Laravel profile: the accounts, and what each feature or package adds.
-import type { Profile } from "../../kit/profile.ts";
-import { isDeadAddress } from "../../model/account.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { isEmpty } from "../../sources/fields.ts";
-import { mapLeftBehind } from "../../sources/left-behind/map.ts";
-import type { AccountsMapping } from "../../sources/mapping.ts";
-import { RowTable } from "../../sources/rows/table.ts";
+
+import {
+  type AccountsMapping,
+  isDeadAddress,
+  isEmpty,
+  mapAccounts,
+  mapLeftBehind,
+  optional,
+  type Profile,
+  RowTable,
+  SESSION_STORE,
+  SQL_STORE,
+} from "../../kit/index.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { otherAccountsReviewer } from "./other-accounts.ts";
 import { passportPart } from "./passport.ts";
 import { providerReviewer } from "./providers.ts";
+import { recogniser } from "./recognise.ts";
 import { roleSources } from "./roles.ts";
 import { Schema, userTableOf } from "./schema.ts";
 import { sessionPart } from "./sessions.ts";
 import { teamsLeftBehind } from "./teams.ts";
-import { cachedResets, tokenSources, whileClosed } from "./tokens.ts";
+import { cachedResets, tokenSources } from "./tokens.ts";
 
 export const profile: Profile<Options> = {
-  keys: { database: "required", sessions: "optional", accounts: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  accounts: "optional",
+  recognise: recogniser,
   options: optionsSchema,
   sessionsElsewhere: ({ sessionDriver = "database" }) => !["database", "file", "redis"].includes(sessionDriver),
 
@@ -39,23 +48,19 @@ export const profile: Profile<Options> = {
     return {
       ...accounts,
       sources: [...accounts.sources, ...roles.sources, ...parts.flatMap(({ sources }) => sources)],
-      reviewers: [
+      exposures: [
         providerReviewer(schema, mapping.id),
         otherAccountsReviewer(schema),
         schema.reviewTypes,
-        async (_who, revokedAt) => cachedResets(schema, revokedAt).map(whileClosed),
-        ...[passport, sessions].map(
-          (part) => async (_who: unknown, revokedAt: number) => (await part.beyond?.(revokedAt)) ?? [],
-        ),
+        // Such a link fails for as long as the address is replaced.
+        { outlives: ["token"], whileDisabled: "refused", find: ({ revokedAt }) => cachedResets(schema, revokedAt) },
+        ...(passport.exposures ?? []),
+        ...(sessions.exposures ?? []),
       ],
       leftBehind: mapLeftBehind(site, accounts.accounts, {
         ...passport.leftBehind,
         ...(await teamsLeftBehind(schema)),
       }),
-      survivors: async (kind, revokedAt) => [
-        ...((await (kind === "session" ? sessions : passport).beyond?.(revokedAt)) ?? []),
-        ...(kind === "token" ? cachedResets(schema, revokedAt) : []),
-      ],
       // The database driver updates its row. The file and Redis drivers write the whole session anew.
       neverWrittenBack: ["sessions"],
       newPassword: 'Through the app\'s "forgot password".',

@@ -1,7 +1,5 @@
 // Accounts that LdapRecord ties to a directory. Its columns, `guid` and `domain`, mean that only together.
-import { ssoExposure } from "../../kit/sso.ts";
-import type { Reviewer } from "../../model/app.ts";
-import { isEmpty } from "../../sources/fields.ts";
+import { isEmpty, type Reviewer, ssoExposure } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 
 export function providerReviewer({ users }: Schema, id: string): Reviewer {

@@ -1,7 +1,5 @@
 // How `init` knows a Laravel app's database.
-import { hasTable, type Options, type Recogniser } from "../../kit/recogniser.ts";
-import { Refusal } from "../../model/errors.ts";
-import type { Database } from "../../stores/sql/database.ts";
+import { type Database, hasTable, type Options, type Recogniser, Refusal } from "../../kit/index.ts";
 import { driverOf } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 

@@ -1,8 +1,4 @@
-import type { Source } from "../../model/app.ts";
-import { textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { AccountsMapping } from "../../sources/mapping.ts";
-import { allOf } from "../../sources/rows/table.ts";
+import { type AccountsMapping, allOf, mapSource, type Source, textOf } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 
 /** Each table with the name of its owner: laravel-permission, Eloquent's own pivots and Laratrust, Bouncer, Jetstream. */

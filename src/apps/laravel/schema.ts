@@ -1,11 +1,14 @@
 // A Laravel app's tables as Eloquent names them, and the types by which their rows name an account.
-import type { Reviewer } from "../../model/app.ts";
-import { unique } from "../../model/lists.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
-import type { SourceMapping, TimeMapping } from "../../sources/mapping.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
-import { snake } from "../../sources/unmapped/names.ts";
+import {
+  type Reviewer,
+  RowTable,
+  rowsOf,
+  type Site,
+  type SourceMapping,
+  snake,
+  type TimeMapping,
+  unique,
+} from "../../kit/index.ts";
 import type { Options } from "./options.ts";
 
 const STOCK_TYPES = ["App\\Models\\User", "App\\User", "User", "user", "users"];

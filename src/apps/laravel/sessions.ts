@@ -1,16 +1,25 @@
-import { type Decoder, decoder } from "../../codecs/formats.ts";
-import { DecodeError, isMap, type ValueMap } from "../../codecs/value.ts";
-import { sessionPlace } from "../../kit/session-place.ts";
-import { asksFor, type Query, type Source } from "../../model/app.ts";
-import { Refusal } from "../../model/errors.ts";
-import type { Exposure, Owner } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
-import { type Field, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import type { Hooks } from "../../sources/reader.ts";
-import type { Site } from "../../sources/site.ts";
-import { isRedisUrl } from "../../stores/redis/open.ts";
-import { isDatabaseUrl } from "../../stores/sql/open.ts";
+import {
+  asksFor,
+  DecodeError,
+  type Decoder,
+  decoder,
+  type Exposure,
+  type Field,
+  type Hooks,
+  isDatabaseUrl,
+  isMap,
+  isRedisUrl,
+  mapSource,
+  type Owner,
+  type Query,
+  Refusal,
+  type Site,
+  type Source,
+  sessionPlace,
+  textOf,
+  unique,
+  type ValueMap,
+} from "../../kit/index.ts";
 import type { Options } from "./options.ts";
 import type { Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
@@ -83,7 +92,7 @@ export async function sessionPart(schema: Schema, place: string | undefined): Pr
     );
   }
   const searched = driver === "database" || driver === "array" || sources.some(({ name }) => name !== "sessions");
-  return { sources, beyond: async () => (searched ? [] : [unsearched(site, driver)]) };
+  return { sources, exposures: searched ? [] : [{ outlives: ["session"], find: () => [unsearched(site, driver)] }] };
 }
 
 export function driverOf(place: string): "redis" | "database" | "file" {

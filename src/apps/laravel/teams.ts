@@ -1,5 +1,5 @@
 // Jetstream's teams that a person owns, and the open invitations to them.
-import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
+import type { LeftBehindMapping } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 
 export async function teamsLeftBehind(schema: Schema): Promise<Record<string, LeftBehindMapping>> {

@@ -1,7 +1,4 @@
-import type { Source } from "../../model/app.ts";
-import type { Exposure, Note } from "../../model/holding.ts";
-import { parseDuration } from "../../model/time.ts";
-import { mapSource } from "../../sources/map.ts";
+import { type Exposure, mapSource, parseDuration, type Source } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 
 /** The framework's own tokens, Sanctum's, and Jetstream's invitations. */
@@ -60,12 +57,4 @@ export function cachedResets({ options }: Schema, revokedAt: number): Exposure[]
       endsAt: lifetime === undefined ? undefined : revokedAt + lifetime,
     },
   ];
-}
-
-/** Such a link fails for as long as the address is replaced. */
-export function whileClosed({ summary, remedy, endsAt }: Exposure): Note {
-  return {
-    note: `${summary} It fails only while the address is replaced. ${remedy}`,
-    revivesUntil: endsAt ?? Infinity,
-  };
 }

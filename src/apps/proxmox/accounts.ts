@@ -1,4 +1,4 @@
-import { type Account, type Accounts, answersTo } from "../../model/account.ts";
+import { type Account, type Accounts, answersTo } from "../../kit/index.ts";
 import { type Acl, type Cluster, expiryOf, splitUserId, type User } from "./cluster.ts";
 
 export const ROOT = "root@pam";

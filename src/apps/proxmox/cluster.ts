@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { StoreError } from "../../model/errors.ts";
-import { SECOND } from "../../model/time.ts";
+import { SECOND, StoreError } from "../../kit/index.ts";
 import type { Call, Pveum } from "./pveum.ts";
 
 /** Perl prints the same number as 1 or as "1". */

@@ -1,15 +1,14 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import type { Profile } from "../../kit/profile.ts";
-import { Refusal } from "../../model/errors.ts";
+import { optional, type Profile, Refusal, VIA } from "../../kit/index.ts";
 import { proxmoxAccounts, ROOT } from "./accounts.ts";
 import { Cluster } from "./cluster.ts";
 import { Pveum } from "./pveum.ts";
 import { LIVE_TICKETS, review } from "./review.ts";
 import { proxmoxSources } from "./sources.ts";
 
-export const profile: Profile = {
-  keys: { via: "optional" },
+export const profile: Profile<unknown, { via?: string[] }> = {
+  stores: { via: optional(VIA) },
   options: z.strictObject({}),
   protect: [ROOT],
   async open(site, { via }) {
@@ -22,8 +21,11 @@ export const profile: Profile = {
     return {
       accounts: proxmoxAccounts(cluster, site.now),
       sources: proxmoxSources(cluster),
-      reviewers: [(who, revokedAt) => review(cluster, who, revokedAt)],
-      survivors: async (kind) => (kind === "session" ? [LIVE_TICKETS] : []),
+      exposures: [
+        (who, revokedAt) => review(cluster, who, revokedAt),
+        // The review has a note on them, with the time at which they end.
+        { outlives: ["session"], whileDisabled: "ended", find: () => [LIVE_TICKETS] },
+      ],
       blockedWhenDisabled: ["api-tokens"],
       newPassword: "In the pve realm, from an administrator: pveum passwd USER. Other realms keep their own passwords.",
     };

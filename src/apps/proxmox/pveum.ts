@@ -1,6 +1,4 @@
-import type { Store } from "../../model/app.ts";
-import { StoreError } from "../../model/errors.ts";
-import { formatDuration, SECOND } from "../../model/time.ts";
+import { formatDuration, SECOND, type Store, StoreError } from "../../kit/index.ts";
 
 const READ_TIMEOUT = 10 * SECOND;
 /** pveum waits up to ten seconds for the cluster's lock, and then names the cause itself. */

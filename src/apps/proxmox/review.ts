@@ -1,7 +1,4 @@
-import type { Subject } from "../../model/account.ts";
-import { messageOf } from "../../model/errors.ts";
-import type { Exposure, Remark } from "../../model/holding.ts";
-import { HOUR, MINUTE } from "../../model/time.ts";
+import { type Exposure, HOUR, MINUTE, messageOf, type Remark, type Subject } from "../../kit/index.ts";
 import { ROOT } from "./accounts.ts";
 import { type Cluster, splitUserId } from "./cluster.ts";
 import { keepsPassword } from "./password.ts";

@@ -1,8 +1,4 @@
-import { asksFor, type Query, type Source } from "../../model/app.ts";
-import { StoreError } from "../../model/errors.ts";
-import type { Holding } from "../../model/holding.ts";
-import { groupBy } from "../../model/lists.ts";
-import { Secret } from "../../model/secret.ts";
+import { asksFor, groupBy, type Holding, type Query, Secret, type Source, StoreError } from "../../kit/index.ts";
 import { type Acl, aclSchema, type Cluster, expiryOf, type User } from "./cluster.ts";
 import { destroyPassword, hasLivePassword, keepsPassword, scramblePassword, withoutMark } from "./password.ts";
 

@@ -1,10 +1,13 @@
-import type { App, Reviewer } from "../../model/app.ts";
-import { Refusal } from "../../model/errors.ts";
-import type { Exposure } from "../../model/holding.ts";
-import { textOf } from "../../sources/fields.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Keyspace } from "../../stores/redis/keyspace.ts";
-import { isRedisUrl } from "../../stores/redis/open.ts";
+import {
+  type App,
+  type Exposure,
+  isRedisUrl,
+  type Keyspace,
+  Refusal,
+  type Reviewer,
+  RowTable,
+  textOf,
+} from "../../kit/index.ts";
 import { APPLICATION_PASSWORDS, SESSIONS } from "./credentials.ts";
 import { type Install, unserialize } from "./install.ts";
 

@@ -1,16 +1,26 @@
-import type { PhpEntry } from "../../codecs/php-array.ts";
-import { isMap } from "../../codecs/value.ts";
-import { isDeadAddress } from "../../model/account.ts";
-import { type App, asksFor, type Query, type Source } from "../../model/app.ts";
-import { type Holding, isPurgeable, type Owner, type Times } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
-import { Secret } from "../../model/secret.ts";
-import { DAY } from "../../model/time.ts";
-import { type Field, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import { purgeScanned } from "../../sources/purge.ts";
-import { allOf, RowTable } from "../../sources/rows/table.ts";
-import { readTime } from "../../sources/times.ts";
+import {
+  type App,
+  allOf,
+  asksFor,
+  DAY,
+  type Field,
+  type Holding,
+  isDeadAddress,
+  isMap,
+  isPurgeable,
+  mapSource,
+  type Owner,
+  type PhpEntry,
+  purgeScanned,
+  type Query,
+  RowTable,
+  readTime,
+  Secret,
+  type Source,
+  type Times,
+  textOf,
+  unique,
+} from "../../kit/index.ts";
 import type { Install } from "./install.ts";
 import { entriesOf, rewrite } from "./meta-rows.ts";
 

@@ -1,10 +1,5 @@
 // Finds one installation's tables, and reads its options and active plugins.
-import { decodePhpValue } from "../../codecs/php.ts";
-import { DecodeError, type Value } from "../../codecs/value.ts";
-import { unique } from "../../model/lists.ts";
-import { textOf } from "../../sources/fields.ts";
-import { RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
+import { DecodeError, decodePhpValue, RowTable, type Site, textOf, unique, type Value } from "../../kit/index.ts";
 import type { Options } from "./options.ts";
 
 const OPTION_COLUMNS = ["option_name", "option_value"] as const;

@@ -1,10 +1,15 @@
 import { sql } from "kysely";
-import { type PhpEntry, phpArray, phpEntries } from "../../codecs/php-array.ts";
-import { DecodeError } from "../../codecs/value.ts";
-import { StoreError } from "../../model/errors.ts";
-import { textOf } from "../../sources/fields.ts";
-import type { RowTable } from "../../sources/rows/table.ts";
-import type { Cell, Sql } from "../../stores/sql/database.ts";
+import {
+  type Cell,
+  DecodeError,
+  type PhpEntry,
+  phpArray,
+  phpEntries,
+  type RowTable,
+  type Sql,
+  StoreError,
+  textOf,
+} from "../../kit/index.ts";
 
 /** Undefined for a value that cannot be edited entry by entry. */
 export function entriesOf(stored: Cell | undefined): PhpEntry[] | undefined {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { nameSchema } from "../../sources/mapping.ts";
+import { nameSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
   prefix: z

@@ -1,21 +1,30 @@
-import type { Profile } from "../../kit/profile.ts";
-import { isDeadAddress } from "../../model/account.ts";
-import { mapAccounts } from "../../sources/accounts/map.ts";
-import { isSame } from "../../sources/fields.ts";
-import { mapLeftBehind } from "../../sources/left-behind/map.ts";
-import type { AccountsMapping } from "../../sources/mapping.ts";
-import { deadValue, isDeadValue } from "../../sources/passwords.ts";
-import { RowTable } from "../../sources/rows/table.ts";
+import {
+  type AccountsMapping,
+  deadValue,
+  isDeadAddress,
+  isDeadValue,
+  isSame,
+  mapAccounts,
+  mapLeftBehind,
+  optional,
+  type Profile,
+  REVOCABLE,
+  RowTable,
+  SESSION_STORE,
+  SQL_STORE,
+} from "../../kit/index.ts";
 import { objectCache } from "./cache.ts";
 import { credentialSources } from "./credentials.ts";
 import { findInstall } from "./install.ts";
 import { type Options, optionsSchema } from "./options.ts";
+import { recogniser } from "./recognise.ts";
 import { reviewers } from "./review.ts";
 import { adminIds, grantSources } from "./rights.ts";
 import { wooCommerce } from "./woocommerce.ts";
 
 export const profile: Profile<Options> = {
-  keys: { database: "required", sessions: "optional" },
+  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
+  recognise: recogniser,
   options: optionsSchema,
   sessionsWithAccount: true,
 
@@ -46,8 +55,7 @@ export const profile: Profile<Options> = {
       accounts,
       sources: [...grantSources(install), ...sources, ...credentialSources(install, cache.invalidate), ...shop.sources],
       leftBehind: mapLeftBehind(site, accounts, shop.leftBehind),
-      reviewers: [cache.doubts, ...cache.reviewers, ...reviewers(install)],
-      survivors: cache.doubts,
+      exposures: [{ outlives: REVOCABLE, find: cache.doubts }, ...cache.reviewers, ...reviewers(install)],
       invalidate: cache.invalidate,
       neverWrittenBack: ["sessions"],
       newPassword: 'Through "Lost your password?" on the login page, or: wp user reset-password NAME',

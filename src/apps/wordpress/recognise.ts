@@ -1,8 +1,8 @@
-import { hasTable, type Recogniser } from "../../kit/recogniser.ts";
-import { Refusal } from "../../model/errors.ts";
+import { hasTable, type Recogniser, Refusal } from "../../kit/index.ts";
 import { readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
+  settingsFile: "wp-config.php",
   readSettings,
   defaults: { sessions: "", prefix: "wp_", userTable: "", userMetaTable: "", superAdmins: "", cachePrefix: "" },
   optional: ["multisite", "objectCache"],

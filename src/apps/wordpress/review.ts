@@ -1,8 +1,4 @@
-import { fold, type Subject } from "../../model/account.ts";
-import type { Reviewer } from "../../model/app.ts";
-import type { Remark } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
-import { rowsOf } from "../../sources/accounts/evidence.ts";
+import { fold, type Remark, type Reviewer, rowsOf, type Subject, unique } from "../../kit/index.ts";
 import { type Install, readOptions } from "./install.ts";
 import { siteKey } from "./rights.ts";
 

@@ -1,13 +1,21 @@
 import { sql } from "kysely";
-import { type PhpEntry, withPhpString } from "../../codecs/php-array.ts";
-import { asksFor, type Source } from "../../model/app.ts";
-import { StoreError } from "../../model/errors.ts";
-import { type Holding, isUnreadable, type Owner } from "../../model/holding.ts";
-import { Secret } from "../../model/secret.ts";
-import { type Fields, textOf } from "../../sources/fields.ts";
-import { mapSource } from "../../sources/map.ts";
-import { allOf, RowTable } from "../../sources/rows/table.ts";
-import type { Site } from "../../sources/site.ts";
+import {
+  allOf,
+  asksFor,
+  type Fields,
+  type Holding,
+  isUnreadable,
+  mapSource,
+  type Owner,
+  type PhpEntry,
+  RowTable,
+  Secret,
+  type Site,
+  type Source,
+  StoreError,
+  textOf,
+  withPhpString,
+} from "../../kit/index.ts";
 import { type Install, unserialize } from "./install.ts";
 import { entriesOf, rewrite } from "./meta-rows.ts";
 

@@ -2,13 +2,12 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
+import { readText, unique } from "../../kit/index.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { readPhp } from "../../kit/settings/php.ts";
 import { phpTruth } from "../../kit/settings/php-expression.ts";
 import { hostAndPort, redisTls, storeUrl, type Tls } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
-import { unique } from "../../model/lists.ts";
-import { readText } from "../../stores/text.ts";
 
 const CLIENT_FLAGS = {
   MYSQLI_CLIENT_COMPRESS: 32,

@@ -1,7 +1,5 @@
 // WooCommerce's tables, of which each site of a network has its own set.
-import type { Source } from "../../model/app.ts";
-import type { LeftBehindMapping } from "../../sources/left-behind/mapping.ts";
-import { mapSource } from "../../sources/map.ts";
+import { type LeftBehindMapping, mapSource, type Source } from "../../kit/index.ts";
 import type { Install } from "./install.ts";
 
 /** Carts, saved cards and purchased downloads. None of them signs anybody in. */

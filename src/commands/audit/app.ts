@@ -7,6 +7,8 @@ import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import { answersTo, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
+import { afterRevoke, REVOCABLE } from "../../model/exposures.ts";
+import type { Remark } from "../../model/holding.ts";
 import { isNote, KINDS } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
@@ -131,6 +133,7 @@ async function count(
 
 /** What no source holds cannot be counted, and an audit that is silent about it would look complete. */
 async function blindSpots(job: Job, app: App): Promise<string[]> {
-  const remarks = [...(await app.survivors("session", job.now())), ...(await app.survivors("token", job.now()))];
+  const remarks: Remark[] = [];
+  for (const kind of REVOCABLE) remarks.push(...(await afterRevoke(app.exposures, kind, { revokedAt: job.now() })));
   return unique(remarks.flatMap((remark) => (isNote(remark) ? [] : `Not audited: ${remark.summary}`)));
 }

@@ -20,10 +20,10 @@ export class Census {
 
   constructor(readonly source: Source) {}
 
-  see(holding: Holding & { readonly mode?: number }, now: number): void {
-    const { startedAt, expiresAt = Infinity, absoluteAt, misdated, mode = 0, vague } = holding;
+  see(holding: Holding, now: number): void {
+    const { startedAt, expiresAt = Infinity, absoluteAt, misdated, worldReadable, vague } = holding;
     this.entries++;
-    if (mode & 0o004) this.readable++;
+    if (worldReadable) this.readable++;
     if (misdated !== undefined) {
       this.#misdated++;
       this.#misdatedField = misdated;

@@ -4,6 +4,7 @@ import { probeSchema } from "../../config/probe.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import type { App, Store } from "../../model/app.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
+import { onceClosed } from "../../model/exposures.ts";
 import { type Exposure, isNote } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
@@ -32,7 +33,7 @@ export async function doctor(config: Config, apps: readonly ConfiguredApp[], run
     return {
       config: config.file.name,
       journal: name,
-      findings: [...checkConfigFile(config), ...findings],
+      findings: [...(await checkConfigFile(config)), ...findings],
       apps: await Promise.all(checked),
     };
   } finally {
@@ -58,17 +59,11 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
 
   const reachable = new Map<Store, boolean>();
   const connect = async (): Promise<void> => {
-    const tries = [
-      ...[...site.databases.values()].map((store) => ({ store, touch: () => store.tableNames() })),
-      ...[...site.keyspaces.values()].map((store) => ({
-        store,
-        touch: () => store.onPrimaries("scan", "0", "COUNT", "1"),
-      })),
-    ];
-    for (const { store, touch } of tries.filter((each) => !reachable.has(each.store))) {
+    for (const store of site.stores.values()) {
+      if (reachable.has(store) || !store.check) continue;
       const remedy = "Check the address and the password in the config, and that the server is running.";
-      const answer = await attempt<unknown>(`connection/${reachable.size + 1}`, remedy, touch, true);
-      reachable.set(store, answer !== undefined);
+      const touch = async (): Promise<boolean> => (await store.check?.()) === undefined;
+      reachable.set(store, (await attempt(`connection/${reachable.size + 1}`, remedy, touch, true)) ?? false);
     }
   };
 
@@ -119,14 +114,8 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
   };
 }
 
-const USUAL_SETTINGS: Readonly<Record<string, string>> = {
-  wordpress: "wp-config.php",
-  django: "settings.py",
-  gitea: "app.ini",
-};
-
-function settingsHint({ name, config }: ConfiguredApp): string {
-  const line = `settings: /PATH/TO/${USUAL_SETTINGS[config.profile] ?? ".env"}`;
+function settingsHint({ name, profile }: ConfiguredApp): string {
+  const line = `settings: /PATH/TO/${profile?.recognise?.settingsFile ?? ".env"}`;
   return `sessctl would not notice if this app moved its stores. Add under apps.${name}: ${line}`;
 }
 
@@ -148,9 +137,9 @@ async function exposuresOf({ site, config }: ConfiguredApp, app: App, report: Re
   const exposures = await unmappedInApp(site, config);
   await app.accounts.admins();
   for await (const account of app.accounts.all()) {
-    // One account is enough to make each reviewer read its tables.
-    for (const review of app.reviewers) {
-      for (const remark of await review({ ...account, deleted: false }, site.now())) {
+    // One account is enough to make each rule read its tables.
+    for (const rule of app.exposures) {
+      for (const remark of await onceClosed(rule, { ...account, deleted: false }, site.now())) {
         if (!isNote(remark) && remark.appWide && remark.endsAt === undefined) exposures.push(remark);
       }
     }

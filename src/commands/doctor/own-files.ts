@@ -1,11 +1,14 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
+import { profileOf } from "../../config/apps.ts";
 import { type Config, journalOf } from "../../config/config.ts";
 import { keyPathOf } from "../../journal/files.ts";
 import { type OpenJournal, openJournal } from "../../journal/open.ts";
+import { secretOptions } from "../../kit/options.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Journal } from "../../model/journal.ts";
+import { mayWrite } from "../../stores/permissions.ts";
 import { isDatabaseUrl, openDatabase } from "../../stores/sql/open.ts";
 import { rehearse } from "../../stores/sql/rehearse.ts";
 import { readText } from "../../stores/text.ts";
@@ -13,10 +16,16 @@ import type { Finding } from "./result.ts";
 
 const OTHERS_MAY_USE = 0o077;
 const OTHERS_MAY_WRITE = 0o022;
-const SECRET_KEY = /^\/journalKey$|\/probe\/password$|\/options\/\w*(keys?|secrets?|password)$/i;
 const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:[^\s/@]+@|[?&]\w*password=[^&]/i;
 
-export function checkConfigFile({ file }: Config): Finding[] {
+export async function checkConfigFile({ file, apps }: Config): Promise<Finding[]> {
+  const secrets = ["/journalKey"];
+  for (const name of Object.keys(apps)) {
+    // A mistake in an entry is reported with its app.
+    const profile = await profileOf(file, name).catch(() => undefined);
+    const options = profile ? secretOptions(profile.options) : [];
+    secrets.push(`/apps/${name}/probe/password`, ...options.map((option) => `/apps/${name}/options/${option}`));
+  }
   const text = readText(file.path).replace(/(^|\s)#.*/g, "");
   const findings = [
     ...looseMode(
@@ -27,7 +36,7 @@ export function checkConfigFile({ file }: Config): Finding[] {
       "o-w",
     ),
   ];
-  if (holdsSecret(file.read([], z.unknown(), "all"))) {
+  if (holdsSecret(file.read([], z.unknown(), "all"), secrets)) {
     const why = `it holds a password, which belongs in a file of its own, named as \${file:PATH}`;
     findings.push(...looseMode("config-password", file.path, 0o044, `others can read it, and ${why}`, "600"));
   }
@@ -40,12 +49,12 @@ export function checkConfigFile({ file }: Config): Finding[] {
 }
 
 /** Whether a secret is written out under this value, instead of being named by a reference. */
-function holdsSecret(value: unknown, path = ""): boolean {
+function holdsSecret(value: unknown, secrets: readonly string[], path = ""): boolean {
   if (typeof value === "object" && value !== null)
-    return Object.entries(value).some(([key, each]) => holdsSecret(each, `${path}/${key}`));
+    return Object.entries(value).some(([key, each]) => holdsSecret(each, secrets, `${path}/${key}`));
   if (typeof value !== "string") return false;
   const written = value.replace(/\$\{[^}]*\}/g, "");
-  return SECRET_KEY.test(path) ? written !== "" : PASSWORD_IN_URL.test(written);
+  return secrets.includes(path) ? written !== "" : PASSWORD_IN_URL.test(written);
 }
 
 /** Gives the journal too, if there is one yet. It is never created here. */
@@ -83,15 +92,6 @@ export async function checkJournal(
       name: path ?? "shared",
       findings: [...findings, { id: "journal-unreadable", summary: messageOf(error), remedy, unknown: true }],
     };
-  }
-}
-
-export function mayWrite(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }
 

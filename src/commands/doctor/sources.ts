@@ -1,12 +1,13 @@
 import type { ConfiguredApp } from "../../config/apps.ts";
 import type { App, Source } from "../../model/app.ts";
-import { messageOf } from "../../model/errors.ts";
+import { messageOf, SchemaError } from "../../model/errors.ts";
+import type { Entry } from "../../model/holding.ts";
 import { pathOf } from "../../sources/fields.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import { sample, unitOf } from "../../sources/unmapped/samples.ts";
 import { type Census, takeCensus } from "./census.ts";
 import type { Report, SourceHealth } from "./result.ts";
-import { WriteCheck } from "./rights.ts";
+import { proveEdits } from "./rights.ts";
 
 export const MAPPING_REMEDY =
   "If an upgrade renamed it, correct the config; under a built-in profile, check its options and the app's version. " +
@@ -23,13 +24,11 @@ export async function checkSource(
 ): Promise<SourceHealth> {
   const { name, kind, store } = source;
   const health = { source: name, kind, store: store.name };
-  const write = new WriteCheck(handle, source);
   let census: Census;
   try {
     let hasDoubtfulKeys = false;
-    const each: typeof write.see = (entry) => {
+    const each = (entry: Entry): void => {
       hasDoubtfulKeys ||= "keys" in entry && entry.keys === "reusable" && entry.startedAt === undefined;
-      return write.see(entry);
     };
     census = await takeCensus(source, { accounts, now: handle.site.now(), signal, each }, report);
     await source.limits?.();
@@ -44,12 +43,12 @@ export async function checkSource(
     }
   } catch (error) {
     signal.throwIfAborted();
-    const isSchema = /has no (table|column) "/.test(messageOf(error));
+    const isSchema = error instanceof SchemaError;
     const remedy = source.table ? MAPPING_REMEDY : "Check its address in the config, and that this user may read it.";
     report(`source/${name}`, `${name} cannot be read: ${messageOf(error)}.`, remedy, { unknown: !isSchema });
     return { ...health, counts: null, writable: null };
   }
-  const writable = await write.prove().catch((error) => {
+  const writable = await proveEdits(handle, source).catch((error) => {
     report(`write/${name}`, `${name} cannot be edited: ${messageOf(error)}.`, WRITE_REMEDY);
     return false;
   });

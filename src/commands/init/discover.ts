@@ -1,14 +1,16 @@
 // Works out an app's entry from its settings, its schema and what the operator says.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { hasOwnSettings, recognisers } from "../../apps/recognisers.ts";
-import { profiles } from "../../apps/registry.ts";
 import { differences } from "../../config/evidence/differences.ts";
 import { expand } from "../../config/expand.ts";
 import { problemsOf, wording } from "../../config/problems.ts";
+import { type LoadedProfile, loadProfile, shippedProfiles } from "../../config/profiles.ts";
 import { Ambiguous, type Computed, type FoundSettings } from "../../kit/found-settings.ts";
-import type { Profile } from "../../kit/profile.ts";
+import { decidingOptions, secretOptions } from "../../kit/options.ts";
+import { storesOf } from "../../kit/profile.ts";
 import type { Hints, Options } from "../../kit/recogniser.ts";
+import { hasOwnSettings } from "../../kit/recogniser.ts";
 import { folderOf, isFile } from "../../kit/settings/files.ts";
 import { readUsualSettings, usualPlaces } from "../../kit/settings/usual.ts";
 import { Refusal } from "../../model/errors.ts";
@@ -29,7 +31,7 @@ export interface Request {
 
 /** Questions for a person at a terminal. */
 export interface Interview {
-  value(computed: Computed): Promise<string>;
+  value(computed: Computed, isSecret: boolean): Promise<string>;
   sessions(): Promise<string>;
   /** Which of these files the running app uses. */
   liveFile(files: readonly string[]): Promise<string>;
@@ -53,11 +55,17 @@ export interface Discovery {
 
 /** Only reads. `folder` is the config's, which references start from. */
 export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
-  const { profile: named, settings, isOwn } = await readLivePlace(request, interview);
-  const hasSettings = isOwn === true && hasOwnSettings(named ?? "");
+  const chosen = request.profile === undefined ? undefined : await loadProfile(request.profile);
+  if (chosen && !storesOf(chosen).database) {
+    throw new Refusal(`the ${chosen.name} profile has no database; write its entry by hand`);
+  }
+  const candidates = chosen ? [chosen] : await shippedProfiles();
+  const { reader, settings } = await readLivePlace(request.place, candidates, interview);
+  const named = chosen ?? reader;
+  const hasSettings = hasOwnSettings(reader?.recognise);
   const usual = request.place === undefined || hasSettings ? {} : usualPlaces(folderOf(request.place));
   refuseReferences([settings, usual]);
-  const given = await settle(request, settings?.computed ?? [], settings?.file, interview);
+  const given = await settle(request, settings, named ? secretOptions(named.options) : [], interview);
   const database = located(given.database ?? settings?.database ?? usual.database);
   if (database === undefined) {
     throw new Refusal(
@@ -70,9 +78,14 @@ export async function discover(request: Request, folder: string, interview?: Int
   const site = new Site("init", folder, expanded(database), Date.now);
   try {
     const known = { ...settings?.options, ...given.options };
-    const recognised = await recognise(site, named, { sessions: expanded(sessions), known, hasSettings });
-    const name = named ?? recognised?.profile ?? "custom";
-    const profile = await loadProfile(name);
+    const recognised = await recognise(site, named ? [named] : candidates, {
+      sessions: expanded(sessions),
+      known,
+      hasSettings,
+    });
+    const profile = named ?? recognised?.profile ?? (await loadProfile("custom"));
+    const { name, recognise: recogniser } = profile;
+    const takesSessions = "sessions" in profile.stores;
     const options = Object.fromEntries(
       Object.entries({ ...recognised?.options, ...known }).filter(
         ([key, value]) => value !== "" || !(key in given.options),
@@ -90,43 +103,38 @@ export async function discover(request: Request, folder: string, interview?: Int
     }
 
     let draft: Draft | undefined;
-    if (profile.keys.accounts === "required") {
+    if (profile.accounts === "required") {
       if (given.sessions === undefined) sessions ??= usual.sessions;
       draft = await draftMapping(
         site,
         {
-          sessions: profile.keys.sessions ? false : sessions,
+          sessions: takesSessions ? false : sessions,
           expanded,
           ask: interview && (async () => located(await interview.sessions())),
         },
         request.place,
       );
       refuseReferences(JSON.stringify(draft).replaceAll(JSON.stringify(sessions ?? ""), ""));
-    } else if (sessions !== undefined && !profile.keys.sessions) {
+    } else if (sessions !== undefined && !takesSessions) {
       throw new Refusal(`the ${name} profile takes no --sessions`);
     }
-    if (!profile.keys.sessions) sessions = undefined;
-    const { accounts } = await profile.open(site, {
-      options: checked.data,
-      sessions: expanded(sessions),
-      accounts: draft?.accounts,
-    });
-    const folderOfSessions = name === "php" && !options.sessionKeys ? site.mappings.get("sessions") : undefined;
+    if (!takesSessions) sessions = undefined;
+    const opened = { options: checked.data, sessions: expanded(sessions), accounts: draft?.accounts };
+    const { accounts } = await profile.open(site, opened);
+    const mayShareSessions = "sessionKeys" in profile.options.shape && !options.sessionKeys;
+    const folderOfSessions = mayShareSessions ? site.mappings.get("sessions") : undefined;
     if (folderOfSessions) {
       const { keys, doubt } = await ownKeys(site, accounts, folderOfSessions);
       if (doubt) throw new Refusal(`${sessions}: ${doubt}. Add --option 'sessionKeys=["KEY", …]'`);
       if (keys) options.sessionKeys = keys;
     }
-    const undeclared = await recognisers[name]?.undeclared?.(site.database, { sessions, known: expanded(options) });
-    const entry = { profile: name, database, sessions, options, secrets, undeclared, draft };
-    const settingsFile = settings && fileToReread(name, settings, request.place);
+    const deciding = await recogniser?.deciding?.(site.database, { sessions, known: expanded(options) });
+    const undeclared = (deciding ?? decidingOptions(profile.options)).filter((key) => options[key] === undefined);
+    const entry = { profile: name, database, sessions, ...apart(profile, options, secrets), undeclared, draft };
+    const settingsFile = settings && fileToReread(profile, settings, request.place);
     if (!settings || settingsFile === undefined) return entry;
     const declared = { folder, ...expanded({ database, sessions: sessions ?? located(given.sessions), options }) };
-    const differing = differences(
-      readPlace({ ...request, place: settingsFile }).settings ?? settings,
-      declared,
-      recognisers[name],
-    );
+    const differing = differences(readPlace(settingsFile, candidates).settings ?? settings, declared, recogniser);
     return {
       ...entry,
       settingsFile,
@@ -138,40 +146,46 @@ export async function discover(request: Request, folder: string, interview?: Int
 }
 
 async function readLivePlace(
-  request: Request,
-  interview: Interview | undefined,
-): Promise<ReturnType<typeof readPlace>> {
+  place: string | undefined,
+  candidates: readonly LoadedProfile[],
+  interview?: Interview,
+): Promise<Place> {
   try {
-    return readPlace(request);
+    return readPlace(place, candidates);
   } catch (error) {
     if (!(error instanceof Ambiguous) || !interview) throw error;
-    return readPlace({ ...request, place: await interview.liveFile(error.files) });
+    return readPlace(await interview.liveFile(error.files), candidates);
   }
 }
 
 /** The settings file, or the folder where the file alone would tell less. Undefined if later runs could learn nothing. */
-function fileToReread(profile: string, settings: FoundSettings, place: string | undefined): string | undefined {
-  const again = recognisers[profile]?.readSettings?.(settings.file);
+function fileToReread(profile: LoadedProfile, settings: FoundSettings, place: string | undefined): string | undefined {
+  const again = profile.recognise?.readSettings?.(settings.file);
   if (again) return Object.keys(again.options).length < Object.keys(settings.options).length ? place : settings.file;
-  return !hasOwnSettings(profile) && isFile(settings.file) ? settings.file : undefined;
+  return !hasOwnSettings(profile.recognise) && isFile(settings.file) ? settings.file : undefined;
 }
 
-/** `isOwn`: the profile's own reader found the settings. */
-function readPlace({ place, profile }: Request): { profile?: string; settings?: FoundSettings; isOwn?: boolean } {
-  if (place === undefined) return { profile };
+interface Place {
+  /** The profile whose own reader found the settings. */
+  readonly reader?: LoadedProfile;
+  readonly settings?: FoundSettings;
+}
+
+function readPlace(place: string | undefined, candidates: readonly LoadedProfile[]): Place {
+  if (place === undefined) return {};
   if (!existsSync(place)) throw new Refusal(`${place} does not exist`);
-  for (const [name, recogniser] of Object.entries(recognisers)) {
-    const settings = (profile ?? name) === name ? recogniser.readSettings?.(place) : undefined;
-    if (settings) return { profile: name, settings, isOwn: true };
+  for (const reader of candidates) {
+    const settings = reader.recognise?.readSettings?.(place);
+    if (settings) return { reader, settings };
   }
-  return { profile, settings: readUsualSettings(place) };
+  return { settings: readUsualSettings(place) };
 }
 
 /** Adds what the app computes at run time to the request, by asking. */
 async function settle(
   request: Request,
-  computed: readonly Computed[],
-  file: string | undefined,
+  { computed = [], file }: Partial<FoundSettings> = {},
+  secrets: readonly string[],
   interview: Interview | undefined,
 ): Promise<Request> {
   const isPlace = (key: string): key is "database" | "sessions" => key === "database" || key === "sessions";
@@ -184,7 +198,7 @@ async function settle(
   }
   let settled = request;
   for (const each of open) {
-    const answer = (await interview?.value(each)) ?? "";
+    const answer = (await interview?.value(each, secrets.includes(each.key))) ?? "";
     settled = isPlace(each.key)
       ? { ...settled, [each.key]: answer }
       : { ...settled, options: { ...settled.options, [each.key]: optionValue(answer) } };
@@ -203,21 +217,30 @@ export function optionValue(text: string): Json {
 
 async function recognise(
   site: Site,
-  named: string | undefined,
+  candidates: readonly LoadedProfile[],
   hints: Hints,
-): Promise<{ profile: string; options: Options } | undefined> {
-  for (const [profile, recogniser] of Object.entries(recognisers)) {
-    const options = (named ?? profile) === profile ? await recogniser.readSchema(site.database, hints) : undefined;
+): Promise<{ profile: LoadedProfile; options: Options } | undefined> {
+  for (const profile of candidates) {
+    const options = await profile.recognise?.readSchema(site.database, hints);
     if (options) return { profile, options };
   }
   return undefined;
 }
 
-async function loadProfile(name: string): Promise<Profile> {
-  const profile = Object.hasOwn(profiles, name) ? (await profiles[name]?.())?.profile : undefined;
-  if (!profile) throw new Refusal(`there is no profile "${name}"; there are ${Object.keys(profiles).join(", ")}`);
-  if (!profile.keys.database) throw new Refusal(`the ${name} profile has no database; write its entry by hand`);
-  return profile;
+/** A secret that was typed in goes to a file of its own, like one that was read. */
+function apart(
+  profile: LoadedProfile,
+  options: Options,
+  read: Discovery["secrets"],
+): Pick<Discovery, "options" | "secrets"> {
+  const marked = secretOptions(profile.options);
+  const [open, secrets] = [{ ...options }, { ...read }];
+  for (const [key, value] of Object.entries(options)) {
+    if (!marked.includes(key) || typeof value !== "string" || value.includes("${")) continue;
+    secrets[key] = value;
+    delete open[key];
+  }
+  return { options: open, secrets };
 }
 
 /** Makes a path absolute, since the config may be in another folder. */

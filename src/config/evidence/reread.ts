@@ -1,13 +1,13 @@
 // Reads an app's own settings again, as every run does: do they still name these stores, and who else signs people in?
 import { existsSync } from "node:fs";
-import { hasOwnSettings, recognisers } from "../../apps/recognisers.ts";
 import type { Backend, FoundSettings } from "../../kit/found-settings.ts";
-import type { Options } from "../../kit/recogniser.ts";
+import { hasOwnSettings, type Options } from "../../kit/recogniser.ts";
 import { readUsualSettings } from "../../kit/settings/usual.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import type { Exposure, Json } from "../../model/holding.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import type { Site } from "../../sources/site.ts";
+import type { LoadedProfile } from "../profiles.ts";
 import type { AppConfig } from "../schema.ts";
 import { COMPUTED_VALUE, type Difference, differences, isSameValue } from "./differences.ts";
 
@@ -17,8 +17,8 @@ export interface Reread {
   readonly exposures: readonly Exposure[];
 }
 
-export function reread(site: Site, config: AppConfig): Reread {
-  const recogniser = recognisers[config.profile];
+export function reread(site: Site, profile: LoadedProfile, config: AppConfig): Reread {
+  const recogniser = profile.recognise;
   const options = (config.options ?? {}) as Options;
   const unknownAmong = (found: readonly Backend[] = []): Exposure[] => {
     const all = [...found, ...(recogniser?.backendsIn?.(options) ?? [])];
@@ -30,7 +30,7 @@ export function reread(site: Site, config: AppConfig): Reread {
 
   const path = site.path(config.settings);
   try {
-    const found = readAgain(path, config.profile);
+    const found = readAgain(path, profile);
     const inRedis = Object.values(config.sources ?? {}).find(({ kind, redis }) => kind === "session" && redis)?.redis;
     // A profile that reads the place of its sessions is not judged by a source that the config adds.
     const sessions = config.sessions ?? (recogniser?.readSettings ? undefined : inRedis);
@@ -47,11 +47,11 @@ export function reread(site: Site, config: AppConfig): Reread {
   }
 }
 
-function readAgain(path: string, profile: string): FoundSettings {
+function readAgain(path: string, { name, recognise: recogniser }: LoadedProfile): FoundSettings {
   if (!existsSync(path)) throw new Refusal(`${path} does not exist, or this user may not see it`);
-  const found = recognisers[profile]?.readSettings?.(path);
-  if (found === undefined && hasOwnSettings(profile))
-    throw new Refusal(`${path} does not hold the settings of ${profile}`);
+  const found = recogniser?.readSettings?.(path);
+  if (found === undefined && hasOwnSettings(recogniser))
+    throw new Refusal(`${path} does not hold the settings of ${name}`);
   return found ?? readUsualSettings(path);
 }
 

@@ -2,10 +2,12 @@ import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promis
 import { decoder } from "../../codecs/formats.ts";
 import { checkSize, DecodeError, type Value } from "../../codecs/value.ts";
 import type { PurgeBatch, Query, Source } from "../../model/app.ts";
+import { StoreError } from "../../model/errors.ts";
 import { type Holding, isUnreadable, type Unreadable } from "../../model/holding.ts";
 import { Secret } from "../../model/secret.ts";
 import { earliest } from "../../model/time.ts";
 import { folderStore } from "../../stores/files.ts";
+import { checkFolderOf, mayDeleteAll, OTHERS_MAY_READ } from "../../stores/permissions.ts";
 import { fieldsOf } from "../fields.ts";
 import type { SourceMapping } from "../mapping.ts";
 import { isPurged } from "../purge.ts";
@@ -17,8 +19,6 @@ import { contentOf, type Item, list, removeFile } from "./tree.ts";
 
 export interface FileHolding extends Holding {
   readonly path: Secret;
-  /** The permission bits. */
-  readonly mode: number;
 }
 
 /** A file that does not decode may be half written. It is read again after each of these waits. */
@@ -53,8 +53,14 @@ export function folderSource(
     };
     const entry = read(fieldsOf(body, { $key: id, $mtime: content.stats.mtimeMs / 1000 }), query, () => new Secret(id));
     if (!entry) return undefined;
-    if (!isUnreadable(entry)) return { ...entry, path: new Secret(item.path), mode: content.stats.mode & 0o7777 };
+    const worldReadable = (content.stats.mode & OTHERS_MAY_READ) !== 0;
+    if (!isUnreadable(entry)) return { ...entry, path: new Secret(item.path), worldReadable };
     return { ...entry, lastUsedAt: content.stats.mtimeMs };
+  }
+
+  function* ownFiles(): Generator<string> {
+    for (const item of list(store.path, hooks.flat))
+      if (!item.failure && idOf(item.name) !== undefined) yield item.path;
   }
 
   async function* purge(before: number, size: () => number): AsyncIterable<PurgeBatch> {
@@ -98,6 +104,11 @@ export function folderSource(
         await sleep(wait);
         items = doubtful;
       }
+    },
+
+    async rehearse() {
+      if (!mayDeleteAll(ownFiles())) throw new StoreError(`this user may not delete the files in ${store.name}`);
+      checkFolderOf(store.path);
     },
 
     async revoke(batch) {

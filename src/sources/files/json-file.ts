@@ -9,6 +9,7 @@ import { type Entry, type Holding, isPurgeable, isUnreadable } from "../../model
 import { Secret } from "../../model/secret.ts";
 import { runCommand } from "../../stores/command.ts";
 import { causeOf, fileStore, readRegularFile, replaceFile } from "../../stores/files.ts";
+import { checkReplaceable } from "../../stores/permissions.ts";
 import { fieldsOf, pathOf, textOf, valueAt } from "../fields.ts";
 import type { SourceMapping } from "../mapping.ts";
 import { isPurged } from "../purge.ts";
@@ -79,6 +80,7 @@ export function jsonFileSource(
     kind: mapping.kind,
     signsIn: mapping.signsIn,
     store,
+    rehearse: async () => checkReplaceable(store.path),
     slow: true,
     pause: stop && start && { stop: () => run(stop), start: () => run(start) },
     limits: () => readLimits(site, mapping),

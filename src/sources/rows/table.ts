@@ -1,6 +1,6 @@
 // Reads and edits one table, and builds the conditions for that.
 import { sql } from "kysely";
-import { StoreError } from "../../model/errors.ts";
+import { SchemaError, StoreError } from "../../model/errors.ts";
 import { chunks, unique } from "../../model/lists.ts";
 import type { Column, Comparison, Database, Literal, Row, Sql, Table } from "../../stores/sql/database.ts";
 import { textOf } from "../fields.ts";
@@ -30,7 +30,7 @@ export class RowTable {
 
   static async open(database: Database, name: string): Promise<RowTable> {
     const table = await database.table(name);
-    if (!table) throw new StoreError(`${database.name} has no table "${name}"`);
+    if (!table) throw new SchemaError(`${database.name} has no table "${name}"`);
     return new RowTable(database, table);
   }
 
@@ -54,7 +54,7 @@ export class RowTable {
 
   column(name: string): Column {
     const column = this.#find(name);
-    if (!column) throw new StoreError(`table "${this.table.name}" in ${this.database.name} has no column "${name}"`);
+    if (!column) throw new SchemaError(`table "${this.table.name}" in ${this.database.name} has no column "${name}"`);
     return column;
   }
 

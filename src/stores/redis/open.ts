@@ -57,6 +57,7 @@ export function openKeyspace(url: string, folder: string): Keyspace {
   const keyspace: Keyspace = {
     name: target.name,
     transaction: (work) => work(),
+    check: async () => void (await keyspace.onPrimaries("scan", "0", "COUNT", "1")),
 
     async *scan(prefix) {
       const pattern = `${prefix.replace(/[\\*?[\]]/g, "\\$&")}*`;

@@ -1,7 +1,9 @@
 // Opens a database by its URL: one dialect, one connection and a cache of its catalog.
+
 import { sql } from "kysely";
-import { Refusal } from "../../model/errors.ts";
+import { Refusal, SchemaError } from "../../model/errors.ts";
 import type { Timeouts } from "../patience.ts";
+import { checkFolderOf, openToOthers } from "../permissions.ts";
 import type { Database, Referrer, Table } from "./database.ts";
 import type { Dialect } from "./dialect.ts";
 import { Link } from "./link.ts";
@@ -10,6 +12,7 @@ import { mysqlDialect } from "./mysql/dialect.ts";
 import { readPages } from "./pages.ts";
 import { referrers as postgres } from "./postgres/catalog.ts";
 import { postgresDialect } from "./postgres/dialect.ts";
+import { rehearse } from "./rehearse.ts";
 import { mysqlRemains, postgresRemains, scrubSqlite } from "./scrub.ts";
 import { referrers as sqlite } from "./sqlite/catalog.ts";
 import { checkpoint } from "./sqlite/checkpoint.ts";
@@ -54,6 +57,9 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
     execute: async (statement) => (await link.run(statement)).matched,
     transaction: (work, options) => link.transaction(work, options?.alone ?? false),
     close: () => link.close(),
+    check: async () => void (await database.tableNames()),
+    openToOthers: path === undefined ? undefined : (...counts) => openToOthers(path, ...counts),
+    checkWritable: path === undefined ? undefined : () => checkFolderOf(path),
     tableNames: (options) => dialect.tableNames(link.ask, options?.everywhere ?? false),
     canHold: (column, value) => value === null || dialect.among(column, [value], false) !== undefined,
     pages: (...request) => readPages(database, (statement) => link.run(statement), ...request),
@@ -77,6 +83,12 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
         if (!tables.has(tableName)) tables.set(tableName, table);
       }
       return tables.get(tableName);
+    },
+
+    async rehearse(tableName, edit) {
+      const table = await database.table(tableName);
+      if (!table) throw new SchemaError(`${name} has no table "${tableName}"`);
+      await rehearse(database, table, edit);
     },
 
     async referrers(table) {

@@ -1,0 +1,57 @@
+// How one list of exposures answers both questions: what is left of a closed account, and what outlives `revoke`.
+import type { Subject } from "./account.ts";
+import { isNote, type Remark } from "./holding.ts";
+
+/** The kinds that `revoke` takes. */
+export const REVOCABLE = ["session", "token"] as const;
+export type Revocable = (typeof REVOCABLE)[number];
+
+export const WHILE_DISABLED = ["works", "refused", "ended"] as const;
+
+/** Looks at one closed account. `revokedAt` is when it last lost a holding, or now if it never has. */
+export type Reviewer = (who: Subject, revokedAt: number) => Promise<readonly Remark[]>;
+
+export interface Occasion {
+  /** Missing where the question is about everybody, as for `revoke --all` and `audit`. */
+  readonly who?: Subject;
+  readonly revokedAt: number;
+}
+
+/** A way in that no source holds. */
+export interface ExposureRule {
+  /** `revoke` of these kinds leaves it too. There the account stays enabled and keeps its password. */
+  readonly outlives?: readonly Revocable[];
+  /**
+   * What closing the account does to it. By default it "works" on. One that is "refused" only for as long as the account
+   * stays closed becomes a note, and `restore` waits for its end. One that is "ended" is not mentioned.
+   */
+  readonly whileDisabled?: (typeof WHILE_DISABLED)[number];
+  find(occasion: Occasion): readonly Remark[] | Promise<readonly Remark[]>;
+}
+
+/** A bare reviewer is a rule that outlives no `revoke`. */
+export type Exposures = readonly (ExposureRule | Reviewer)[];
+
+export async function onceClosed(rule: Exposures[number], who: Subject, revokedAt: number): Promise<readonly Remark[]> {
+  if (typeof rule === "function") return rule(who, revokedAt);
+  if (rule.whileDisabled === "ended") return [];
+  const remarks = await rule.find({ who, revokedAt });
+  return rule.whileDisabled === "refused" ? remarks.map(heldBack) : remarks;
+}
+
+export async function afterRevoke(rules: Exposures, kind: Revocable, occasion: Occasion): Promise<Remark[]> {
+  const remarks: Remark[] = [];
+  for (const rule of rules) {
+    const isLeft = typeof rule !== "function" && rule.outlives?.includes(kind);
+    if (isLeft) remarks.push(...(await rule.find(occasion)));
+  }
+  return remarks;
+}
+
+function heldBack(remark: Remark): Remark {
+  if (isNote(remark)) return remark;
+  return {
+    note: `${remark.summary} The app refuses this only while the account is closed. ${remark.remedy}`,
+    revivesUntil: remark.endsAt ?? Number.POSITIVE_INFINITY,
+  };
+}
