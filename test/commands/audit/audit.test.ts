@@ -39,7 +39,7 @@ function tidy(edit = (_config) => undefined) {
 }
 
 test("a tidy app passes, lists its administrator, and is not changed", async () => {
-  const { audit, portal, journalBytes } = tidy();
+  const { audit, portal, run } = tidy();
   const before = readFileSync(join(portal.folder, "app.db"));
   const { status, json } = await audit("--fail-on", "low");
   expect(status).toBe(0);
@@ -47,7 +47,8 @@ test("a tidy app passes, lists its administrator, and is not changed", async () 
     { id: "portal/administrator", severity: "info", accounts: [{ name: "admin", id: "portal/administrator/1" }] },
   ]);
   expect(readFileSync(join(portal.folder, "app.db")).equals(before)).toBe(true);
-  expect(journalBytes()).toBe("");
+  // The journal learns only that the session store is the app's.
+  expect((await run("log")).json.entries).toEqual([]);
 });
 
 test("disabled and deleted accounts: what works now, what would revive, and commands that fix it", async () => {
