@@ -29,6 +29,8 @@ export interface Account extends Identity, Spellings {
   readonly createdVague?: boolean;
   /** Why no edit may be made to it, such as an id that also names another tenant's row. */
   readonly doubt?: string;
+  /** Why it is refused without `--force`, as in "a system account". */
+  readonly protectedAs?: string;
 }
 
 /** What a scan needs to know of an account. */

@@ -11,12 +11,11 @@ interface Named {
 }
 
 export function protectedAmong(handle: AppHandle, named: readonly Named[]): Refused[] {
-  return named
-    .filter(({ subject }) => handle.protect.some((name) => answersTo(subject, name)))
-    .map(({ person, subject }) => ({
-      person,
-      message: `${describe(subject)} in ${handle.name} is listed under protect. Add --force to go ahead`,
-    }));
+  return named.flatMap(({ person, subject }) => {
+    const isListed = handle.protect.some((name) => answersTo(subject, name));
+    const why = isListed ? "listed under protect" : subject.protectedAs;
+    return why ? { person, message: `${describe(subject)} in ${handle.name} is ${why}. Add --force to go ahead` } : [];
+  });
 }
 
 /** Those who, closed together, would leave the app with no administrator. */
