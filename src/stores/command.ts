@@ -1,6 +1,11 @@
+// Runs programs: the `command` store, and an app's own stop and start commands.
+import { basename } from "node:path";
 import type { Result } from "execa";
+import type { Store } from "../model/app.ts";
 import { timed } from "../model/debug.ts";
 import { StoreError } from "../model/errors.ts";
+import { unique } from "../model/lists.ts";
+import { quoted } from "../model/shell.ts";
 import { formatDuration, MINUTE } from "../model/time.ts";
 
 const TIMEOUT = 2 * MINUTE;
@@ -26,4 +31,56 @@ export async function runCommand(
 export function endingOf(result: Pick<Result, "exitCode" | "code" | "signal" | "timedOut">, timeout: number): string {
   if (result.timedOut) return `it did not finish within ${formatDuration(timeout)}`;
   return result.exitCode === undefined ? String(result.code ?? result.signal) : `exit status ${result.exitCode}`;
+}
+
+export interface Invocation {
+  /** For messages and `--debug`. It holds no name and no secret. */
+  readonly doing: string;
+  /** For a script, or for a secret, which must stay out of the process list. */
+  readonly input?: string;
+  readonly timeout: number;
+  /** Options for ssh itself, if `via` has one. */
+  readonly sshOptions?: readonly string[];
+}
+
+/** A store that is reached by running a program: on this host, or through `via`, such as `[ssh, HOST, sudo, -n]`. */
+export class CommandStore implements Store {
+  readonly name: string;
+  readonly #via: readonly string[];
+  readonly #sshAt: number;
+
+  constructor(name: string, via: readonly string[] = []) {
+    this.#via = via;
+    this.#sshAt = via.findIndex((word) => /^(auto)?ssh$/.test(basename(word)));
+    // The other words of `via` may hold a password, as in `sshpass -p`.
+    this.name = this.isOverSsh ? `${name} over ssh` : name;
+  }
+
+  get isOverSsh(): boolean {
+    return this.#sshAt >= 0;
+  }
+
+  transaction<T>(work: () => Promise<T>): Promise<T> {
+    return work();
+  }
+
+  /** Resolves to what the program printed. A failure quotes its standard error, and never its output. */
+  async run(words: readonly string[], { doing, input = "", timeout, sshOptions = [] }: Invocation): Promise<string> {
+    const { execa } = await import("execa");
+    // ssh joins its arguments with spaces and hands them to a shell on the far side.
+    const [program = "", ...args] = this.isOverSsh
+      ? [...this.#via.toSpliced(this.#sshAt + 1, 0, ...sshOptions), ...words.map(quoted)]
+      : [...this.#via, ...words];
+    const result = await timed(
+      this.name,
+      () => doing,
+      () => execa(program, args, { input, timeout, reject: false }),
+    );
+    if (!result.failed) return result.stdout;
+
+    let cause = unique(result.stderr.trim().split(/\s*\n\s*/)).join("; ") || endingOf(result, timeout);
+    if (result.timedOut) cause = `no answer within ${formatDuration(timeout)}`;
+    if (result.code === "ENOENT") cause = `${program} is not installed here${this.#via.length > 0 ? "" : "; set via"}`;
+    throw new StoreError(`${this.name}: ${doing}: ${cause}`);
+  }
 }
