@@ -38,10 +38,10 @@ function teams(setup: Setup, teamMember: Model): Source {
     await table.add(memberCount, change, table.oneOf(team.column("id"), [row[teamId] ?? null]));
   };
   const edit = unlessRejoined(deleteRows(count), [owner, teamId]);
+  const nameOf = namesIn(setup, team);
   return refined<RowHolding>(
     mapSource(site, "teams", { kind: "grant", table: teamMember.table, owner }, { edit }),
-    async (holding, query) =>
-      query === "everyone" ? holding : { ...holding, label: await nameIn(setup, team, holding.row[teamId]) },
+    async (holding) => ({ ...holding, label: await nameOf(textOf(holding.row[teamId]) ?? "") }),
   );
 }
 
@@ -49,15 +49,15 @@ function memberships(setup: Setup, member: Model): Source {
   const owner = member.column("userId");
   const organizationId = member.column("organizationId");
   const edit = unlessRejoined(deleteRows(), [owner, organizationId]);
+  const nameOf = namesIn(setup, setup.models.organization);
   return refined<RowHolding>(
     mapSource(setup.site, "memberships", { kind: "grant", table: member.table, owner }, { edit }),
     async (holding, query) => {
-      if (query === "everyone") return holding;
       const { row } = holding;
       const id = textOf(row[organizationId]) ?? "";
-      const name = await nameIn(setup, setup.models.organization, id);
+      const name = await nameOf(id);
       const role = row[member.column("role")];
-      const leaves = sharedKeys(id, name, await countOrganizationKeys(setup, id));
+      const leaves = query === "everyone" ? undefined : sharedKeys(id, name, await countOrganizationKeys(setup, id));
       return { ...holding, label: `${textOf(role)} of ${name}`, leaves };
     },
   );
@@ -72,11 +72,17 @@ function sharedKeys(id: string, name: string, keys: number): Exposure | undefine
   };
 }
 
-async function nameIn({ site }: Setup, model: Model | undefined, id: Row[string] | undefined): Promise<string> {
-  if (!model) return textOf(id) ?? "";
-  const table = await RowTable.open(site.database, model.table);
-  const [row] = await table.select([model.column("name")], table.oneOf(model.column("id"), [id ?? null]));
-  return textOf(row?.[model.column("name")] ?? id) ?? "";
+/** Each name is looked up once, however many members there are. */
+function namesIn({ site }: Setup, model: Model | undefined): (id: string) => Promise<string> {
+  const names = new Map<string, string>();
+  return async (id) => {
+    if (model && !names.has(id)) {
+      const table = await RowTable.open(site.database, model.table);
+      const [row] = await table.select([model.column("name")], table.oneOf(model.column("id"), [id]));
+      names.set(id, textOf(row?.[model.column("name")]) ?? id);
+    }
+    return names.get(id) ?? id;
+  };
 }
 
 /** Somebody who was added again in the app has a row with a new id, which `restore` must not double. */

@@ -38,6 +38,8 @@ export interface RowEdit {
   /** False for a row that is already revoked. */
   holds(row: Row): boolean;
   describe?(row: Row): Pick<Holding, "label" | "undo" | "leaves">;
+  /** For a right that is kept in columns: those of them that give it in this row. Never a secret's. */
+  granting?(row: Row): string[];
   /** Those of these rows that it can neither remove nor make useless. */
   stuck?(rows: readonly Row[]): Promise<Row[]>;
   revoke(rows: readonly Row[]): Promise<void>;
@@ -115,6 +117,7 @@ export function setColumns(values: ValuesMapping): EditMaker {
     return {
       columns: names,
       holds: (row) => unset(row).length > 0,
+      granting: (row) => unset(row).filter((name) => kept.includes(name)),
       describe: restorable
         ? (row) => ({
             label: unset(row)

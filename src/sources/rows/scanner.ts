@@ -28,6 +28,7 @@ import {
 } from "./edits.ts";
 import { keyTraits } from "./keys.ts";
 import { ownerFault } from "./owner-column.ts";
+import { rightNamer } from "./right-names.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
@@ -143,6 +144,7 @@ export class Scanner {
 
     for await (const page of wanted ? sifted(reading, wanted.column, this.#sieve.for(wanted)) : pages()) {
       if (this.leadsThrough) behind = await this.#behind(page);
+      const nameOfRight = await this.#rightNamer(table, edit, page);
       const holdings: RowHolding[] = [];
       for (const row of page) {
         if (!edit.holds(row)) continue;
@@ -151,7 +153,7 @@ export class Scanner {
         if (isUnreadable(entry)) yield entry;
         else {
           const described = edit.describe?.(row);
-          const label = entry.label ?? described?.label ?? this.#defaultLabel(table, row, edit);
+          const label = entry.label ?? nameOfRight?.(row) ?? described?.label;
           const { keys, publicKey } = traitsOf(row);
           holdings.push({
             ...entry,
@@ -276,15 +278,22 @@ export class Scanner {
     );
   }
 
-  #defaultLabel(table: RowTable, row: Row, { identity = [] }: RowEdit): string | undefined {
-    if (this.mapping.kind !== "grant") return undefined;
+  /** The enabled flag is a state and no right, so it keeps the label that its edit gives it. */
+  async #rightNamer(
+    table: RowTable,
+    edit: RowEdit,
+    page: readonly Row[],
+  ): Promise<((row: Row) => string | undefined) | undefined> {
+    const { kind, label, where = {} } = this.mapping;
+    if (kind !== "grant" || this.hooks.enables || label !== undefined) return undefined;
     const owners = this.#owners.flatMap(({ path }) => table.column(path[0] ?? "").name);
-    const telling = identity.filter((name) => !owners.includes(name) && !(name in (this.mapping.where ?? {})));
-    return (
-      telling
-        .slice(0, 3)
-        .map((name) => `${name} = ${textOf(row[name]) ?? "NULL"}`)
-        .join(", ") || undefined
-    );
+    const isTelling = (name: string): boolean =>
+      !owners.includes(name) &&
+      !(name in where) &&
+      !/(^|_)(at|on|unix)$|[a-z]At$/.test(name) &&
+      table.column(name).family !== "time";
+    const telling = edit.identity?.filter(isTelling) ?? [];
+    const nameOf = await rightNamer(table, edit.granting ? edit.columns : telling, page);
+    return (row) => nameOf(row, edit.granting?.(row) ?? telling.slice(0, 3));
   }
 }
