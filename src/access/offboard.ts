@@ -38,6 +38,7 @@ export async function close(
   const { mode, force, settle } = options;
   const plannings = await planAsking(job, handles, people, {
     namesakes: mode === "contain" ? "take-all" : "refuse",
+    takesFormerNames: mode === "contain",
     guard: force ? undefined : closeGuard(job),
     patient: options.dryRun,
     ask: options.ask,

@@ -251,7 +251,8 @@ async function resolvePending(
     const own = new Map(pending.filter((each) => each.force === force).map((each) => [each.person.name, each]));
     if (own.size === 0) continue;
     const people = [...own.values()].map(({ person }) => person);
-    const found = await planApp(job, handle, people, { guard: force ? undefined : closeGuard(job) });
+    const takesFormerNames = [...own.values()].every(({ mode }) => mode === "contain");
+    const found = await planApp(job, handle, people, { guard: force ? undefined : closeGuard(job), takesFormerNames });
     if (found.error) return { targets, refused, doubts, error: found.error };
     const leaving = people.filter(({ name }) => own.get(name)?.mode === "offboard");
     const closed = (await job.journal.entries.list()).filter(isClosed);

@@ -1,10 +1,15 @@
 import { sql } from "kysely";
 import type { Registers, WritableRegister } from "../model/journal.ts";
 import { chunks } from "../model/lists.ts";
-import type { Sql } from "../stores/sql/database.ts";
+import type { Row, Sql } from "../stores/sql/database.ts";
 import type { Reader } from "./schema.ts";
 
 const KEYS_AT_ONCE = 5000;
+const PAGE = 1000;
+/** With more texts to search for, reading every value is quicker. */
+const MOST_TEXTS = 20;
+
+const REPLACE = sql`update set value = excluded.value`;
 
 type AllRegisters = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> };
 
@@ -22,6 +27,9 @@ export function registersOf(database: Reader): AllRegisters {
     links: register(database, "links"),
     asked: register(database, "asked"),
     notices: register(database, "notices"),
+    snapshots: register(database, "snapshots"),
+    histories: register(database, "histories"),
+    sightings: register(database, "sightings"),
   };
 }
 
@@ -31,10 +39,13 @@ function register<T>(database: Reader, name: keyof Registers): WritableRegister<
     ${scope === undefined ? sql`` : sql`and scope = ${JSON.stringify(scope)}`}
     ${key === undefined ? sql`` : sql`and key = ${JSON.stringify(key)}`}`;
 
-  async function insert(scope: string, key: string, value: T, onConflict: Sql): Promise<void> {
+  async function insert(scope: string, entries: readonly (readonly [string, T])[], onConflict: Sql): Promise<void> {
+    const rows = entries.map(
+      ([key, value]) => sql`(${name}, ${JSON.stringify(scope)}, ${JSON.stringify(key)}, ${JSON.stringify(value)})`,
+    );
     await database.query(sql`
       insert into sessctl_registers (register, scope, key, value)
-      values (${name}, ${JSON.stringify(scope)}, ${JSON.stringify(key)}, ${JSON.stringify(value)})
+      values ${sql.join(rows)}
       on conflict (register, scope, key) do ${onConflict}`);
   }
 
@@ -54,8 +65,23 @@ function register<T>(database: Reader, name: keyof Registers): WritableRegister<
       }
       return found;
     },
-    put: (scope, key, value) => insert(scope, key, value, sql`update set value = excluded.value`),
-    keep: (scope, key, value) => insert(scope, key, value, sql`nothing`),
+    async *pages(scope, texts) {
+      const patterns = texts?.map((text) => `%${JSON.stringify(text).replace(/[!%_]/g, "!$&")}%`) ?? [];
+      const likes = patterns.length > MOST_TEXTS ? [] : patterns.map((like) => sql`value like ${like} escape '!'`);
+      const having = likes.length > 0 ? sql`and (${sql.join(likes, sql` or `)})` : sql``;
+      for (let last: string | undefined = ""; last !== undefined; ) {
+        const rows: Row[] = await database.query(sql`
+          select key, value from sessctl_registers where ${matching(scope)} and key > ${last} ${having}
+          order by key limit ${sql.lit(PAGE)}`);
+        yield rows.map((row) => JSON.parse(String(row.value)));
+        last = rows.length === PAGE ? String(rows.at(-1)?.key) : undefined;
+      }
+    },
+    put: (scope, key, value) => insert(scope, [[key, value]], REPLACE),
+    async putAll(scope, entries) {
+      for (const some of chunks(entries, PAGE)) await insert(scope, some, REPLACE);
+    },
+    keep: (scope, key, value) => insert(scope, [[key, value]], sql`nothing`),
     async drop(scope, key) {
       await database.query(sql`delete from sessctl_registers where ${matching(scope, key)}`);
     },

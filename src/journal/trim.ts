@@ -1,6 +1,8 @@
 import { sql } from "kysely";
 import { Refusal } from "../model/errors.ts";
 import type { JournalWriter, Trimmed } from "../model/journal.ts";
+import { groupBy } from "../model/lists.ts";
+import { historyOf, snapshotsFrom } from "../model/snapshot.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { dropExpired } from "./fingerprints.ts";
 import type { Sign } from "./key.ts";
@@ -9,6 +11,7 @@ import { faultIn } from "./verify.ts";
 
 /** Called in a write transaction. */
 export async function trim(database: Database, sign: Sign, writer: JournalWriter, before: number): Promise<Trimmed> {
+  await dropSnapshots(writer, before);
   return {
     entries: await dropEntries(database, sign, before),
     runs: await dropRuns(database, writer, before),
@@ -37,6 +40,23 @@ async function dropRuns(database: Database, writer: JournalWriter, before: numbe
   const old = (await writer.runs.list()).filter((run) => (run.finishedAt ?? before) < before && !needed.has(run.id));
   for (const run of old) await writer.runs.drop(run.id);
   return old.length;
+}
+
+/** The last snapshot before the time stays, since the later ones hold only what differs from it. */
+async function dropSnapshots({ snapshots, histories }: JournalWriter, before: number): Promise<void> {
+  for (const [app, all] of groupBy(await snapshots.list(), (snapshot) => snapshot.app)) {
+    const oldest = snapshotsFrom(all, before)[0]?.at ?? 0;
+    const dropped = all.filter(({ at }) => at < oldest);
+    for (const { at } of dropped) await snapshots.drop(app, String(at));
+    for await (const page of dropped.length > 0 ? histories.pages(app) : []) {
+      for (const { id, versions } of page) {
+        const from = versions.findLastIndex(({ at }) => at <= oldest);
+        if (from < 1) continue;
+        const kept = versions.slice(from);
+        await (kept.some(({ state }) => state) ? histories.put(app, id, historyOf(id, kept)) : histories.drop(app, id));
+      }
+    }
+  }
 }
 
 function broken(): Refusal {

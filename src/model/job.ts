@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Attribution } from "./app.ts";
 import { messageOf, Refusal, StoreError } from "./errors.ts";
 import type { Journal, JournalWriter, LogEvent, Run } from "./journal.ts";
-import { iso, SECOND } from "./time.ts";
+import { DAY, iso, SECOND } from "./time.ts";
 
 /** What the rules need from outside. */
 export interface Job {
@@ -28,6 +28,11 @@ export interface Job {
 /** A job that is on record, and so may change things. */
 export interface RunningJob extends Job {
   readonly run: Run;
+}
+
+/** The `--since` of a run, or 30 days before `from`. */
+export function lookBackOf(job: Job, from = job.now()): number {
+  return job.lookBackTo ?? from - 30 * DAY;
 }
 
 export async function startRun(job: Job, command: string, data: object = {}): Promise<RunningJob> {

@@ -3,6 +3,7 @@ import type { Identity } from "./account.ts";
 import type { Attribution } from "./app.ts";
 import type { Json, Kind, Remark } from "./holding.ts";
 import type { Secret } from "./secret.ts";
+import type { History, Sighting, Snapshot } from "./snapshot.ts";
 
 /** `contain` leaves roles and memberships. */
 export type Mode = "offboard" | "contain";
@@ -182,10 +183,14 @@ export interface Trimmed {
 export interface Register<T> {
   /** With `keys`, only the values filed under them. */
   list(scope?: string, keys?: readonly string[]): Promise<T[]>;
+  /** A scope that is too large to hold. With `texts`, values that have none of those strings may be left out. */
+  pages(scope: string, texts?: readonly string[]): AsyncIterable<T[]>;
 }
 
 export interface WritableRegister<T> extends Register<T> {
   put(scope: string, key: string, value: T): Promise<void>;
+  /** As `put`, for many distinct keys. */
+  putAll(scope: string, entries: readonly (readonly [string, T])[]): Promise<void>;
   /** As `put`, but the first value wins. */
   keep(scope: string, key: string, value: T): Promise<void>;
   /** With no key, the whole scope. */
@@ -212,6 +217,10 @@ export interface Registers {
   /** Kept only for apps that cannot be searched both by login name and by address. */
   asked: Asked;
   notices: Notice;
+  snapshots: Snapshot;
+  /** By account id. */
+  histories: History;
+  sightings: Sighting;
 }
 
 export type JournalWriter = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> } & {

@@ -10,6 +10,8 @@ export interface Maker {
   readonly closedAt: number;
   /** The administrators created from this time on are listed. */
   readonly lookBackTo: number;
+  /** Set where the account is contained. It is "dated" if the operator has said since when a thief may have had it. */
+  readonly theft?: "dated" | "undated";
   /** The undo data of the rights that sessctl has taken from them in this table. */
   takenFrom(table: string): Promise<readonly Json[]>;
 }

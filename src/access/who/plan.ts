@@ -8,6 +8,7 @@ import { groupBy, unique } from "../../model/lists.ts";
 import { SECOND } from "../../model/time.ts";
 import { type AppPlan, matchesOf } from "./app-plan.ts";
 import { unsearchable } from "./doubts.ts";
+import { withFormerNames } from "./former-names.ts";
 import { Links } from "./links.ts";
 import { type Namesakes, weighNamesakes } from "./namesakes.ts";
 import { skipInOtherApps, skipNewcomers } from "./newcomers.ts";
@@ -33,6 +34,8 @@ export interface PlanOptions {
   readonly guard?: Guard;
   /** Links that count as if the journal had them. */
   readonly answers?: readonly Link[];
+  /** An account that a snapshot shows under the name is a match, and not only a candidate. */
+  readonly takesFormerNames?: boolean;
   /** Waits for every app, however slow. */
   readonly patient?: boolean;
 }
@@ -42,7 +45,7 @@ export async function planApp(
   job: Job,
   handle: AppHandle,
   people: readonly Person[],
-  options: Pick<PlanOptions, "guard" | "answers"> = {},
+  options: Pick<PlanOptions, "guard" | "answers" | "takesFormerNames"> = {},
 ): Promise<AppPlan> {
   const { name } = handle;
   job.progress(name, "connecting");
@@ -51,7 +54,15 @@ export async function planApp(
     const app = await handle.open();
     const ledger = await job.journal.entries.list(name);
     const links = new Links([...(await job.journal.links.list(name)), ...answers]);
-    const resolved = { ...(await resolve(app, people, ledger, links)), name, app, links, answers };
+    const current = await resolve(app, people, ledger, links);
+    const takes = options.takesFormerNames ?? false;
+    const resolved = {
+      ...(await withFormerNames(job, app, people, current, { ledger, links, takes })),
+      name,
+      app,
+      links,
+      answers,
+    };
     const plan = await skipNewcomers(job, resolved, people, ledger);
     const unsafe = plan.matches.flatMap(({ person, subject }) =>
       subject.doubt ? { person, message: `${describe(subject)} in ${name}: ${subject.doubt}` } : [],
