@@ -44,11 +44,12 @@ const bundled = Object.keys(metafile.inputs).flatMap(
 const notices = await Promise.all([...new Set(bundled)].sort().map((path) => licenceNotice(`${root}/${path}`)));
 await writeFile(`${root}/dist/THIRD-PARTY-NOTICES.txt`, notices.join(`\n${"-".repeat(80)}\n\n`));
 
-const contents = `import { configJsonSchema } from "./src/config/json-schema.ts";
-  console.log(JSON.stringify(await configJsonSchema()));`;
+const contents = `import { writeFileSync } from "node:fs";
+  import { configJsonSchema, profileJsonSchema } from "./src/config/json-schema.ts";
+  writeFileSync("config.schema.json", JSON.stringify(await configJsonSchema()));
+  writeFileSync("profile.schema.json", JSON.stringify(profileJsonSchema()));`;
 const { outputFiles } = await build({ ...common, stdin: { contents, resolveDir: root }, write: false });
-const schema = execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input: outputFiles[0].contents });
-await writeFile(`${root}/dist/config.schema.json`, schema);
+execFileSync(process.execPath, ["--input-type=module"], { cwd: `${root}/dist`, input: outputFiles[0].contents });
 
 /** A package with no licence file has its notice at the end of its README. */
 async function licenceNotice(folder) {

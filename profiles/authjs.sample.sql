@@ -1,5 +1,6 @@
 -- Auth.js with database sessions, as Prisma lays them out.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { strategy: database, emailSignIn: false, emailLinking: false }
 create table User (id text not null primary key, name text, email text not null unique, emailVerified datetime, image text);
 create table Account (
   userId text not null references User (id) on delete cascade, type text not null, provider text not null,

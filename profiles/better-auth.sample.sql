@@ -1,5 +1,6 @@
 -- Better Auth with its admin, organization, API key, passkey, device and SIWE plugins: the tables that sessctl touches.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { cookieCache: false, secondaryStorage: false }
 create table user (
   id text not null primary key, name text not null, email text not null unique, emailVerified integer not null, image text,
   createdAt date not null, updatedAt date not null, role text, banned integer, banReason text, banExpires date

@@ -1,5 +1,6 @@
 -- Django with REST framework, Knox, the OAuth toolkit, allauth and guardian: the tables that sessctl touches.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { sessionEngine: db, timeZone: UTC }
 create table auth_user (
   id integer primary key autoincrement, password varchar(128) not null, last_login datetime,
   is_superuser bool not null, username varchar(150) not null unique, first_name varchar(150) not null default '',

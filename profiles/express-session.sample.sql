@@ -1,5 +1,7 @@
 -- An app's own account table, beside the table of connect-sqlite3.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- accounts: { table: users, id: id, names: [username, email], disable: { active: 0 }, password: password_hash }
+-- options: { owner: passport.user }
 create table users (
   id integer primary key, username text not null unique, email text not null unique, password_hash text not null,
   active integer not null default 1

@@ -1,5 +1,6 @@
 -- Gitea with sessions in its database: the tables that sessctl touches. Gitea declares no foreign keys.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { sessionProvider: db }
 create table user (
   id integer primary key autoincrement, lower_name text not null unique, name text not null unique, email text not null,
   passwd text not null, passwd_hash_algo text not null default 'pbkdf2$50000$50', login_type integer default 0,

@@ -1,5 +1,6 @@
 -- Laravel with Sanctum, Passport, laravel-permission and Jetstream's invitations: the tables that sessctl touches.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { sessionDriver: database, timeZone: UTC, passportCookie: false }
 create table migrations (id integer primary key autoincrement, migration varchar not null, batch integer not null);
 create table users (
   id integer primary key autoincrement, name varchar not null, email varchar not null unique, email_verified_at datetime,

@@ -1,5 +1,6 @@
 -- A single WordPress site: the tables that sessctl touches. WordPress declares no foreign keys.
 -- admin (1), alice (2) and malice (21) each hold one of everything.
+-- options: { objectCache: none }
 create table wp_users (
   ID integer primary key autoincrement, user_login varchar(60) not null, user_pass varchar(255) not null,
   user_nicename varchar(50) not null, user_email varchar(100) not null, user_url varchar(100) not null default '',

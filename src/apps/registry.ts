@@ -1,17 +1,21 @@
 // Every shipped profile, in the order in which `init` tries them. Each is loaded only when it is needed.
-import type { AnyProfile } from "../kit/profile.ts";
+import type { AnyProfile, ProfileCode } from "../kit/index.ts";
 
-export const profiles: Readonly<Record<string, () => Promise<{ profile: AnyProfile }>>> = {
+/** Without a `profile`, it is profiles/NAME.yaml, which the `code` may complete. */
+type Shipped = () => Promise<{ profile?: AnyProfile; code?: ProfileCode }>;
+const file: Shipped = async () => ({});
+
+export const profiles: Readonly<Record<string, Shipped>> = {
   wordpress: () => import("./wordpress/profile.ts"),
   django: () => import("./django/profile.ts"),
-  gitea: () => import("./gitea/profile.ts"),
+  gitea: () => import("./gitea/code.ts"),
   laravel: () => import("./laravel/profile.ts"),
   "better-auth": () => import("./better-auth/profile.ts"),
-  authjs: () => import("./authjs/profile.ts"),
+  authjs: file,
 
-  custom: () => import("./custom.ts"),
-  "express-session": () => import("./express-session.ts"),
-  php: () => import("./php.ts"),
+  custom: file,
+  "express-session": file,
+  php: file,
 
   proxmox: () => import("./proxmox/profile.ts"),
 };

@@ -9,13 +9,13 @@ import { environmentOf, type Variables } from "../commands/checklist/variables.t
 import { Cancelled, Refusal } from "../model/errors.ts";
 import { checklistText, stepHeading, stepsText } from "../output/checklist.ts";
 import { plain, plainLines } from "../output/text.ts";
+import { packagePath, sessctlScript } from "../package.ts";
 import { checkCommand } from "./checklist-commands.ts";
 import { reserveJunit, writeReports } from "./checklist-reports.ts";
 import type { Context } from "./context.ts";
 import { type ChangeFlags, type GlobalFlags, repeated, withChangeFlags, withHelp } from "./flags.ts";
 import type { Commands } from "./program.ts";
 import { action, CHECK_STATUS, type Outcome } from "./run.ts";
-import { packagePath, sessctlScript } from "./self.ts";
 import type { Terminal } from "./terminal.ts";
 
 interface ChecklistFlags extends ChangeFlags, GlobalFlags {

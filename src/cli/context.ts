@@ -1,4 +1,5 @@
 import { hostname, userInfo } from "node:os";
+import manifest from "../../package.json" with { type: "json" };
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";
 import { type Config, configPath, journalOf, loadConfig } from "../config/config.ts";
 import { rememberProven } from "../config/evidence/session-stores.ts";
@@ -55,6 +56,7 @@ export class Context {
       leftOut: leftOut.length > 0 ? leftOut : undefined,
       by: { operator: operator(), host: hostname(), reason, ticket },
       signal: this.signal,
+      profiles: () => profilesOf(this.#apps ?? []),
       now: this.now,
       progress: (app, doing) => {
         debug(`${app}: ${doing}`);
@@ -84,6 +86,15 @@ export class Context {
       [...(this.#apps ?? []).map(({ site }) => site), ...this.#journals].map((each) => each.close()),
     );
   }
+}
+
+function profilesOf(apps: readonly ConfiguredApp[]): ReturnType<NonNullable<Job["profiles"]>> {
+  const entries = apps.flatMap(({ name: app, profile }) => {
+    if (!profile) return [];
+    const { name, file } = profile;
+    return [[app, { name, hash: file?.hash, version: file && !file.hasCode ? undefined : manifest.version }]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Under sudo everybody is root, which tells an auditor nothing. */

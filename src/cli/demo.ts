@@ -7,11 +7,11 @@ import { OFFBOARD, playStory } from "../commands/demo/story.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import type { AccessResult } from "../model/result.ts";
 import { demoText } from "../output/demo.ts";
+import { packagePath, sessctlScript } from "../package.ts";
 import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { action, type Outcome } from "./run.ts";
-import { packagePath, sessctlScript } from "./self.ts";
 
 export function register(program: Command): void {
   const command = program

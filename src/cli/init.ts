@@ -7,11 +7,11 @@ import { configPath } from "../config/config.ts";
 import { isFile } from "../kit/settings/files.ts";
 import { messageOf, Refusal } from "../model/errors.ts";
 import { type InitResult, initText } from "../output/init.ts";
+import { packagePath } from "../package.ts";
 import type { Context } from "./context.ts";
 import { repeated, withHelp } from "./flags.ts";
 import { Dialogue } from "./init-dialogue.ts";
 import { action } from "./run.ts";
-import { packagePath } from "./self.ts";
 
 interface InitFlags {
   readonly database?: string;
@@ -30,7 +30,7 @@ export function register(program: Command): void {
     .option("--database <url>", "sqlite:PATH, postgres://… or mysql://…")
     .option("--sessions <url|path>", "where sessions are, if not in the database: a folder, Redis or another database")
     .option("--name <name>", "what to call the app (default: after its folder or database)")
-    .option("--profile <name>", "use this profile, whatever the app looks like")
+    .option("--profile <name|file>", "use this profile, whatever the app looks like")
     .option("--option <key=value>", "set a profile's option; may be repeated", repeated)
     .option("-y, --yes", "ask nothing; doubtful guesses are written commented out")
     .action(
@@ -100,10 +100,10 @@ async function aboutSessions(context: Context, name: string): Promise<string[]> 
   }
 }
 
-function aboutUndeclared(app: string, { profile, undeclared = [] }: Discovery): string[] {
+function aboutUndeclared(app: string, { profile, profileFile, undeclared = [] }: Discovery): string[] {
   if (undeclared.length === 0) return [];
   return [
-    `No store shows these settings of the app: ${undeclared.join(", ")}. Each keeps the verdict open until it is set under apps.${app}.options; see docs/apps/${profile}.md.`,
+    `No store shows these settings of the app: ${undeclared.join(", ")}. Each keeps the verdict open until it is set under apps.${app}.options; see ${profileFile ?? `docs/apps/${profile}.md`}.`,
   ];
 }
 

@@ -43,6 +43,8 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
 
   report: () => import("./report.ts"),
 
+  profile: () => import("./profile.ts"),
+
   demo: () => import("./demo.ts"),
 
   completion: () => import("./completion.ts"),

@@ -1,11 +1,14 @@
 // Turns the entries under `apps:` into apps that can be opened: a profile, plus what the entry maps by itself.
+
 import { storesOf } from "../kit/profile.ts";
 import type { App, AppHandle } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import { type Exposures, REVOCABLE } from "../model/exposures.ts";
 import type { Journal } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
-import { auditTrail, inMemoryExposures, mapExposure } from "../sources/declared.ts";
+import { auditTrail, inMemoryExposures } from "../sources/declared.ts";
+import { mapExposures } from "../sources/exposures.ts";
+import { allFitted } from "../sources/fit.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
@@ -67,7 +70,7 @@ export function refuseUnknownApps({ apps, file }: Config, wanted: readonly strin
 }
 
 export async function profileOf(file: Config["file"], app: string): Promise<LoadedProfile> {
-  return loadProfile(file.read(["apps", app], profileSchema, "all").profile);
+  return loadProfile(file.read(["apps", app], profileSchema, "all").profile, file.folder);
 }
 
 async function configure(
@@ -104,9 +107,10 @@ async function configure(
 }
 
 async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): Promise<App> {
+  site.entry = config;
   const parts = await profile.open(site, config);
   site.know(...(config.ignore ?? []));
-  const mappings = Object.entries(config.sources ?? {});
+  const mappings = await allFitted(site, config.sources);
   const clash = mappings.find(([name]) => parts.sources.some((source) => source.name === name));
   if (clash)
     throw new Refusal(`apps.${site.name}.sources.${clash[0]}: the profile has a source of this name; choose another`);
@@ -125,7 +129,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
     ],
     exposures: [
       ...parts.exposures,
-      ...Object.entries(config.exposures ?? {}).map(([code, mapping]) => mapExposure(site, code, mapping)),
+      ...(await mapExposures(site, config.exposures)),
       ...mappings.flatMap(([name, mapping]) => inMemoryExposures(site, name, mapping)),
       async () => (config.drafted ? [draftedNote(site)] : []),
       // For a closed account, `unmapped` finds these along with rights and flags.
@@ -138,7 +142,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
     unmapped: (who) => unmappedFor(site, parts.accounts, config, who),
     leftBehind: [
       ...(parts.leftBehind ?? []),
-      ...mapLeftBehind(site, parts.accounts, config.leftBehind ?? {}),
+      ...mapLeftBehind(site, parts.accounts, Object.fromEntries(await allFitted(site, config.leftBehind))),
       ownerlessCredentials(site, parts.accounts, config),
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],

@@ -14,6 +14,7 @@ export class YamlFile {
   readonly path: string;
   /** What relative paths in it start from. */
   readonly folder: string;
+  readonly text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
   readonly #data: unknown;
@@ -23,6 +24,7 @@ export class YamlFile {
     this.path = resolve(name);
     this.folder = dirname(this.path);
     const text = readText(name);
+    this.text = text;
     if (isTooDeep(text)) throw new Refusal(`${name} is nested deeper than the limit of ${DEEPEST} levels`);
     // Pretty errors quote the line, which may hold a password.
     this.#document = parseDocument(text, {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { profileFileSchema } from "../kit/data/schema.ts";
 import { probeSchema } from "./probe.ts";
 import { shippedProfiles } from "./profiles.ts";
 import { appSchema, configSchema, profileSchema } from "./schema.ts";
@@ -27,13 +28,22 @@ export async function configJsonSchema(): Promise<object> {
   };
 }
 
-function convert(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
+/** For the editor of a profile file, where a placeholder may stand for a value. */
+export function profileJsonSchema(): object {
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "A sessctl profile",
+    ...convert(profileFileSchema, "\\{"),
+  };
+}
+
+function convert(schema: z.ZodType, reference = "\\$\\{"): z.core.JSONSchema.BaseSchema {
   const { $schema: _, ...converted } = z.toJSONSchema(schema, {
     target: "draft-7",
     io: "input",
     override({ jsonSchema }) {
       // An editor sees references as they are written, not what they stand for.
-      if (jsonSchema.pattern) jsonSchema.pattern += "|\\$\\{";
+      if (jsonSchema.pattern) jsonSchema.pattern += `|${reference}`;
       delete jsonSchema.format;
     },
   });

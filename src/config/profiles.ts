@@ -1,21 +1,71 @@
-// Finds the profile that a config or a command names.
+// Finds the profile that a config or a command names: a shipped one, or a file of the user's own. Both load the same way.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { profiles } from "../apps/registry.ts";
+import { type Fault, faultsIn, faultsInText } from "../kit/data/check.ts";
+import { filledIn, standIn } from "../kit/data/options.ts";
+import { profileFrom } from "../kit/data/profile.ts";
+import { headSchema, type ProfileFile, profileFileSchema } from "../kit/data/schema.ts";
 import type { AnyProfile } from "../kit/profile.ts";
 import { Refusal } from "../model/errors.ts";
+import { packagePath } from "../package.ts";
+import { YamlFile } from "./file.ts";
+import { problemsOf, wording } from "./problems.ts";
+import { ENTRY_KEYS, PROFILE_FILE } from "./schema.ts";
 
 export interface LoadedProfile extends AnyProfile {
   readonly name: string;
+  /** Missing for a profile that is all code. */
+  readonly file?: {
+    readonly path: string;
+    readonly text: string;
+    /** SHA-256 of the text. */
+    readonly hash: string;
+    readonly isShipped: boolean;
+    readonly hasCode: boolean;
+  };
 }
 
 /** In the order in which `init` tries them. */
 export const shippedNames: readonly string[] = Object.keys(profiles);
 
-export async function loadProfile(name: string): Promise<LoadedProfile> {
-  const load = Object.hasOwn(profiles, name) ? profiles[name] : undefined;
-  if (!load) throw new Refusal(`there is no profile "${name}"; there are ${shippedNames.toSorted().join(", ")}`);
-  return { ...(await load()).profile, name };
+/** `folder` is what the path of a file starts from. */
+export async function loadProfile(reference: string, folder = "."): Promise<LoadedProfile> {
+  if (PROFILE_FILE.test(reference)) return fromFile(resolve(folder, reference), false);
+  if (!shippedNames.includes(reference)) {
+    throw new Refusal(
+      `there is no profile "${reference}"; there are ${shippedNames.toSorted().join(", ")}, or name a .yaml file`,
+    );
+  }
+  const { profile } = (await profiles[reference]?.()) ?? {};
+  return profile ? { ...profile, name: reference } : fromFile(packagePath(`profiles/${reference}.yaml`), true);
 }
 
 export function shippedProfiles(): Promise<LoadedProfile[]> {
   return Promise.all(shippedNames.map((name) => loadProfile(name)));
+}
+
+async function fromFile(path: string, isShipped: boolean): Promise<LoadedProfile> {
+  if (!existsSync(path)) throw new Refusal(`there is no profile at ${path}`);
+  const yaml = new YamlFile(path);
+  const refuse = (faults: Iterable<Fault>): void => {
+    const all = [...faults];
+    if (all.length > 0) throw yaml.refusal(all);
+  };
+  const head = yaml.read([], headSchema, "all");
+  refuse(faultsInText(head));
+  const standIns = new Map(Object.entries(head.options ?? {}).map(([name, spec]) => [name, standIn(spec)]));
+  const checked = profileFileSchema.safeParse(filledIn(head, standIns), { error: wording });
+  if (!checked.success) throw yaml.refusal(problemsOf(checked.error.issues, []));
+
+  const file = head as ProfileFile;
+  const { code } = (shippedNames.includes(file.code ?? "") && (await profiles[file.code ?? ""]?.())) || {};
+  if (file.code && !code)
+    refuse([{ path: ["code"], message: "expected a shipped profile that has both a file and code" }]);
+  const profile = profileFrom(file, code);
+  refuse(faultsIn(file, Object.keys(profile.options.shape), ENTRY_KEYS));
+  const { text } = yaml;
+  const hash = createHash("sha256").update(text).digest("hex");
+  return { ...profile, name: file.name, file: { path, text, hash, isShipped, hasCode: code !== undefined } };
 }

@@ -7,13 +7,12 @@ import {
   auditTrailSchema,
   durationSchema,
   exposureSchema,
+  labelSchema,
   nameSchema,
   sourceSchema,
 } from "../sources/mapping.ts";
 import { policySchema } from "./policy.ts";
 
-/** It becomes part of ids and of command lines. */
-const label = z.string().regex(/^\w[\w.-]*$/, "expected a name of letters, digits, dots, dashes and underscores");
 const protect = z.array(nameSchema).optional().describe("Accounts that are refused without --force");
 
 export const NTP_HINT = "a host name or address, with an optional port";
@@ -35,10 +34,15 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Ids that are accepted for everybody and for good, each with its reason"),
   policy: policySchema.optional(),
-  apps: z.record(label, z.unknown()).refine((apps) => Object.keys(apps).length > 0, "expected at least one app"),
+  apps: z.record(labelSchema, z.unknown()).refine((apps) => Object.keys(apps).length > 0, "expected at least one app"),
 });
 
-export const profileSchema = z.looseObject({ profile: z.enum(Object.keys(profiles).sort()) });
+export const PROFILE_FILE = /\.ya?ml$/;
+const shipped = Object.keys(profiles).sort();
+const notAProfile = `expected one of ${shipped.join(", ")}, or the path of a .yaml file`;
+export const profileSchema = z.looseObject({
+  profile: z.union([z.enum(shipped), z.string().regex(PROFILE_FILE, notAProfile)], notAProfile),
+});
 
 const anyApp = z.strictObject({
   accounts: accountsSchema.optional(),
@@ -49,10 +53,10 @@ const anyApp = z.strictObject({
     .optional()
     .describe("What the settings say of database, sessions or an option, where this entry is right to differ"),
   options: z.unknown(),
-  sources: z.record(label, sourceSchema).optional(),
-  exposures: z.record(label, exposureSchema).optional().describe("Ways in that no store edit ends"),
+  sources: z.record(labelSchema, sourceSchema).optional(),
+  exposures: z.record(labelSchema, exposureSchema).optional().describe("Ways in that no store edit ends"),
   leftBehind: z
-    .record(label, leftBehindSchema)
+    .record(labelSchema, leftBehindSchema)
     .optional()
     .describe("Things that people make, and that work without their account"),
   drafted: z
@@ -69,7 +73,7 @@ const anyApp = z.strictObject({
     .describe("Tables, table.column or table.key that let nobody in; * stands for any text"),
   protect,
   blockedWhenDisabled: z
-    .array(label)
+    .array(labelSchema)
     .optional()
     .describe("Sources whose entries the app refuses while the account is disabled; `audit` takes any other to work"),
   auditTrail: auditTrailSchema.optional().describe("Adds a row to the app's own audit table"),
@@ -79,6 +83,8 @@ const anyApp = z.strictObject({
     .describe("A page of the running app; `clock` and `purge` read its Date header"),
   probe: z.unknown().optional(),
 });
+
+export const ENTRY_KEYS: readonly string[] = Object.keys(anyApp.shape);
 
 /** An entry also has a key for each store that its profile declares. */
 export type AppConfig = z.infer<typeof anyApp> & UsualAddresses;

@@ -22,6 +22,8 @@ export type AppEntry<Options, Addresses = UsualAddresses> = Addresses & {
 export type Parts = Omit<App, "name" | "record">;
 
 export interface Profile<Options = unknown, Addresses = UsualAddresses> {
+  /** One line for `profile list`. */
+  readonly about?: string;
   /** The keys of the app's entry that say where its stores are. `database` becomes `site.database`. */
   readonly stores: { readonly [Name in keyof Addresses]: StoreSpec<NonNullable<Addresses[Name]>> };
   /** Whether the entry may, or must, map the account table itself. */

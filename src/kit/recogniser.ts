@@ -1,5 +1,7 @@
 // How a profile's app is known from its folder and its schema, and what of its settings the profile relies on.
+import { Refusal } from "../model/errors.ts";
 import type { Json } from "../model/holding.ts";
+import type { Site } from "../sources/site.ts";
 import type { Database } from "../stores/sql/database.ts";
 import type { Backend, FoundSettings } from "./found-settings.ts";
 
@@ -36,12 +38,30 @@ export interface Recogniser {
    */
   readSchema(database: Database, hints: Hints): Promise<Options | undefined>;
   /** Those of the deciding options that matter for this database; by default, all. */
-  deciding?(database: Database, hints: Hints): Promise<string[]>;
+  deciding?(site: Site, hints: Hints): Promise<string[]>;
 }
 
 /** Whether the app has settings files of its own kind, so that the usual `.env` says nothing of it. */
 export function hasOwnSettings(recogniser: Recogniser | undefined): boolean {
   return recogniser?.readSettings !== undefined && !recogniser.addsToUsual;
+}
+
+/** The prefix of the app's tables. `prefixOf` gives the one that a table shows. Several apps are not guessed between. */
+export async function findPrefix(
+  database: Database,
+  option: string,
+  known: Options,
+  prefixOf: (table: string) => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const prefixes = new Set<string | undefined>();
+  for (const name of await database.tableNames()) prefixes.add(await prefixOf(name));
+  prefixes.delete(undefined);
+  if (prefixes.size > 0 && known[option] !== undefined) return String(known[option]);
+  if (prefixes.size <= 1) return [...prefixes][0];
+  const choices = [...prefixes].map((prefix) => `"${prefix}"`).join(" and ");
+  throw new Refusal(
+    `${database.name} holds several apps, whose tables begin with ${choices}. Add --option ${option}=PREFIX`,
+  );
 }
 
 /** Whether there is such a table with all of these columns, whatever their letter case and underscores. */

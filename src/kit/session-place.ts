@@ -10,11 +10,11 @@ export interface SessionPlace {
 }
 
 /** What an app's `sessions` names. Another kind of URL is never taken for a folder: errors would print its password. */
-export function sessionPlace(site: Site, sessions: string | undefined): SessionPlace {
+export function sessionPlace(site: Site, sessions: string | undefined, key = "sessions"): SessionPlace {
   if (sessions === undefined) return {};
   if (isRedisUrl(sessions)) return { redis: sessions };
   if (isDatabaseUrl(sessions)) return { database: sessions };
   const [scheme] = /^[\w+]+:\/\//.exec(sessions) ?? [];
-  if (scheme) throw new Refusal(`apps.${site.name}.sessions: sessctl cannot read sessions at a ${scheme} address`);
+  if (scheme) throw new Refusal(`apps.${site.name}.${key}: sessctl cannot read ${key} at a ${scheme} address`);
   return { folder: sessions };
 }

@@ -51,7 +51,7 @@ export async function afterRevoke(rules: Exposures, kind: Revocable, occasion: O
 function heldBack(remark: Remark): Remark {
   if (isNote(remark)) return remark;
   return {
-    note: `${remark.summary} The app refuses this only while the account is closed. ${remark.remedy}`,
+    note: `${remark.summary} The app refuses this only while the account is closed, so it must end before a restore. ${remark.remedy}`,
     revivesUntil: remark.endsAt ?? Number.POSITIVE_INFINITY,
   };
 }

@@ -20,6 +20,8 @@ export interface Job {
   readonly leftOut?: readonly string[];
   /** From the rows of a list, by person. Each takes the place of `by.ticket`. */
   readonly tickets?: ReadonlyMap<string, string>;
+  /** By app: the profiles in use. A file is known by its hash, and code by the version of sessctl. */
+  profiles?(): Readonly<Record<string, { name: string; hash?: string; version?: string }>>;
   now(): number;
   /** Says what an app is busy with. */
   progress(app: string, doing: string): void;
@@ -45,7 +47,10 @@ export async function startRun(job: Job, command: string, data: object = {}): Pr
   await job.journal
     .write(async (journal) => {
       await journal.runs.put(id, id, running.run);
-      await log(journal, running, { event: "run.started", data: { command, ...job.by, tickets, ...data } });
+      await log(journal, running, {
+        event: "run.started",
+        data: { command, ...job.by, tickets, profiles: job.profiles?.(), ...data },
+      });
     })
     .catch(refuseUnjournaled);
   return running;

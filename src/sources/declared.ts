@@ -1,31 +1,11 @@
-// What a mapping declares besides its sources: exposures, and the audit trail.
+// What a config adds to its sources: the exposure of a file that is kept in memory, and the audit trail.
 import { nameOf } from "../model/account.ts";
 import type { App } from "../model/app.ts";
 import { type ExposureRule, REVOCABLE } from "../model/exposures.ts";
-import { parseDuration } from "../model/time.ts";
-import { rowsOf } from "./accounts/evidence.ts";
-import type { AuditTrailMapping, ExposureMapping, SourceMapping } from "./mapping.ts";
+import type { AuditTrailMapping, SourceMapping } from "./mapping.ts";
 import { filled } from "./placeholders.ts";
 import { RowTable } from "./rows/table.ts";
 import type { Site } from "./site.ts";
-
-/** With `table` or `where`, it applies only to accounts that have such a row. Without one account to test, it applies. */
-export function mapExposure(site: Site, code: string, mapping: ExposureMapping): ExposureRule {
-  const { summary, remedy, lasts, kind, outlives = kind ?? [], whileDisabled, table, owner, where } = mapping;
-  const span = parseDuration(lasts ?? "");
-  if (table !== undefined) site.know(table);
-  return {
-    outlives: [outlives].flat(),
-    whileDisabled,
-    async find({ who, revokedAt }) {
-      if (who && (table !== undefined || where !== undefined)) {
-        const { name = "", id = "" } = site.accountTable ?? {};
-        if ((await rowsOf(site, { table: table ?? name, owner: owner ?? id, where }, who)).length === 0) return [];
-      }
-      return [{ code, summary, remedy, endsAt: span === undefined ? undefined : revokedAt + span }];
-    },
-  };
-}
 
 /** An app that keeps a file's sessions in memory neither notices an edit nor keeps it. */
 export function inMemoryExposures(

@@ -1,10 +1,13 @@
 // From a mapping to the source of its kind of store.
+
 import type { Source } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
 import { folderSource } from "./files/folder.ts";
 import { jsonFileSource } from "./files/json-file.ts";
+import { allFitted } from "./fit.ts";
 import { ownersOf, type SourceMapping } from "./mapping.ts";
 import { redisSource } from "./redis.ts";
+import { leaving, withSso } from "./remarks.ts";
 import type { RowHooks } from "./rows/scanner.ts";
 import { keepsRows, rowSource } from "./rows/source.ts";
 import type { Site } from "./site.ts";
@@ -13,7 +16,17 @@ import type { Site } from "./site.ts";
 export function mapSource(site: Site, name: string, mapping: SourceMapping, hooks: RowHooks = {}): Source {
   site.mappings.set(name, mapping);
   const byName = ownersOf(mapping).some(({ is }) => is === "name");
-  return { ...sourceIn(site, name, mapping, hooks), byName, recordsUse: mapping.lastUsed !== undefined };
+  const source = leaving(site, sourceIn(site, name, mapping, withSso(mapping, hooks)), mapping);
+  return { ...source, byName, recordsUse: mapping.lastUsed !== undefined };
+}
+
+/** The sources of a section that this installation has, in its order. `hooks` are by name. */
+export async function mapSources(
+  site: Site,
+  mappings: Readonly<Record<string, SourceMapping>> | undefined,
+  hooks: Readonly<Record<string, RowHooks | undefined>> = {},
+): Promise<Source[]> {
+  return (await allFitted(site, mappings)).map(([name, mapping]) => mapSource(site, name, mapping, hooks[name]));
 }
 
 function sourceIn(site: Site, name: string, mapping: SourceMapping, hooks: RowHooks): Source {
@@ -30,6 +43,6 @@ function sourceIn(site: Site, name: string, mapping: SourceMapping, hooks: RowHo
     );
   }
   const columns = [mapping.column ?? [], Object.keys(mapping.revoke?.set ?? {})].flat();
-  site.know(table, ...columns.map((column) => `${table}.${column}`));
+  site.know(table, ...(mapping.also ?? []).map((part) => part.table), ...columns.map((column) => `${table}.${column}`));
   return rowSource(site, name, { ...mapping, table }, hooks);
 }

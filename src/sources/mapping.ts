@@ -8,6 +8,10 @@ import { DURATION, DURATION_HINT } from "../model/time.ts";
 import { isZone } from "./zone.ts";
 
 export const nameSchema = z.string().min(1);
+/** It becomes part of ids and of command lines. */
+export const labelSchema = z
+  .string()
+  .regex(/^\w[\w.-]*$/, "expected a name of letters, digits, dots, dashes and underscores");
 export const durationSchema = z.string(`expected ${DURATION_HINT}`).regex(DURATION, `expected ${DURATION_HINT}`);
 export const commandSchema = z.array(z.string(), "expected a list of arguments, such as [systemctl, stop, app]").min(1);
 export const zoneSchema = z.string().refine(isZone, "expected a zone such as UTC or Europe/Berlin");
@@ -72,6 +76,71 @@ const owner = z.strictObject({
 });
 const oneOwner = z.union([nameSchema, owner]);
 
+const condition = z.strictObject({
+  exists: names.optional().describe("Each of these tables, or table.column, exists"),
+  rowsIn: nameSchema.optional().describe("This table has rows"),
+  option: whereSchema.optional().describe("Each option has this value, or one in the list; null means not set"),
+  store: nameSchema.optional().describe("The app's entry gives this store"),
+  source: names.optional().describe("One of these sources is mapped, such as enabled or password"),
+});
+export const conditional = {
+  when: condition
+    .extend({ hasAddress: z.literal(true).optional().describe("The account has an e-mail address") })
+    .optional()
+    .describe("Only if all of these hold"),
+  unless: condition.optional().describe("Not if all of these hold"),
+};
+const optional = z.boolean().optional().describe("The table may be missing");
+
+const revocable = z.enum(REVOCABLE);
+export const outlivesSchema = z
+  .union([revocable, z.array(revocable)], "expected session, token or both")
+  .optional()
+  .describe("It also outlives revoke of this kind");
+
+const sso = z.strictObject({
+  provider: nameSchema.describe("The column with the identity provider's name"),
+  risk: nameSchema.describe('Ends "The account can sign in through PROVIDER, …"'),
+});
+const remark = z.strictObject({
+  ...conditional,
+  summary: nameSchema.optional(),
+  remedy: nameSchema.optional(),
+  note: nameSchema
+    .optional()
+    .describe("In place of summary and remedy: worth knowing, but it leaves the verdict alone"),
+  lasts: durationSchema.optional().describe("It ends this long after the revocation; without it, it needs a person"),
+  appWide: z.boolean().optional().describe("One acceptance covers everybody"),
+});
+
+function needsWords(mapping: z.infer<typeof remark> & { sso?: object }, context: z.RefinementCtx): void {
+  const isWorded = mapping.note !== undefined || mapping.sso !== undefined;
+  for (const key of ["summary", "remedy"] as const) {
+    const message = isWorded ? "expected only without note and sso" : "missing; expected text";
+    if ((mapping[key] !== undefined) === isWorded) context.addIssue({ code: "custom", path: [key], message });
+  }
+}
+
+export const exposureSchema = remark
+  .extend({
+    outlives: outlivesSchema,
+    kind: revocable.optional().describe("The same as outlives"),
+    whileDisabled: z.enum(WHILE_DISABLED).optional().describe("What closing the account does to it; works by default"),
+    table: nameSchema.optional().describe("Only for accounts with a row here"),
+    optional,
+    owner: z.union([nameSchema, owner]).optional(),
+    where: whereSchema.optional(),
+    sso: sso.optional().describe("One exposure for each provider that the account's rows name"),
+  })
+  .superRefine(needsWords);
+
+/** The rows of `table` whose `key` holds the value of this row's `field`. */
+const link = z.strictObject({ field: nameSchema, table: nameSchema, key: nameSchema });
+export const parentSchema = link.extend({
+  names: z.array(nameSchema).describe("Its columns that name it"),
+  what: nameSchema.optional().describe("What it is, if not the table's name"),
+});
+
 const PLACES = ["table", "folder", "file", "redis"] as const;
 const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   database: ["table"],
@@ -81,6 +150,12 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   quick: ["table"],
   except: ["table"],
   cascades: ["table"],
+  optional: ["table"],
+  counter: ["table"],
+  unique: ["table"],
+  also: ["table"],
+  sso: ["table"],
+  comesBack: ["table"],
   sessionKeys: ["folder", "redis"],
   secret: ["table", "file"],
   format: ["folder", "redis"],
@@ -103,7 +178,28 @@ export const sourceSchema = z
     database: nameSchema.optional().describe("Where the table is, if not in the app's database"),
     owner: z.union([oneOwner, z.array(oneOwner).min(1)], "expected a field, {field, is, through}, or a list of those"),
     where: whereSchema.optional(),
-    label: field.optional().describe("Shown to people, so never a secret"),
+    optional,
+    label: z
+      .union([field, z.strictObject({ through: z.array(parentSchema).min(1) })], "expected a field, or {through}")
+      .optional()
+      .describe("Shown to people, so never a secret. With through, restore needs the last of those rows to exist"),
+    counter: link.extend({ column: nameSchema }).optional().describe("A column of another row that counts these"),
+    unique: z.array(nameSchema).min(1).optional().describe("restore adds no second row with these columns' values"),
+    also: z.array(link.extend({ optional })).optional().describe("Rows that are part of the credential, and go first"),
+    sso: sso
+      .extend({
+        as: nameSchema.optional().describe("The column with the person's id there"),
+        code: nameSchema
+          .optional()
+          .describe("What follows sso/ in the id, with columns in braces; the name by default"),
+      })
+      .optional()
+      .describe("The row links to an identity provider, which stays an exposure"),
+    comesBack: z
+      .strictObject({ ...conditional, columns: z.array(nameSchema).min(1).describe("Journaled, so never a secret") })
+      .optional()
+      .describe("restore gives this link to a provider back"),
+    leaves: z.record(labelSchema, remark.superRefine(needsWords)).optional().describe("What outlives a deleted entry"),
     started: limitedTime.optional(),
     lastUsed: limitedTime.optional(),
     expires: z
@@ -156,6 +252,15 @@ export const sourceSchema = z
     if (source.purge && (source.column || (source.kind !== "session" && source.kind !== "token"))) {
       complain(["purge"], "expected only for a session or token that is a whole entry");
     }
+    const deletesRows = source.column === undefined && source.revoke === undefined;
+    for (const key of ["counter", "unique", "also", "comesBack"] as const) {
+      if (source[key] && !deletesRows) complain([key], "expected only where rows are deleted");
+    }
+    if (source.also && source.kind === "grant")
+      complain(["also"], "expected only for a credential; map a right of its own");
+    if (source.comesBack && !(source.sso && source.unique))
+      complain(["comesBack"], "expected only with sso and unique");
+    if (parentsOf(source).length > 0 && place !== "table") complain(["label"], "expected through only with table");
     if (source.kind === "address" && !source.column) complain(["column"], "expected the column that holds the address");
     if (place !== "table" && (source.kind === "grant" || source.kind === "address")) {
       complain(["kind"], "expected a table: only rows can be put back by restore");
@@ -184,28 +289,15 @@ export const accountsSchema = z.strictObject({
   admins: z.union([admins, z.array(admins).min(1)], "expected {table, owner, where}, or a list of those").optional(),
 });
 
-const revocable = z.enum(REVOCABLE);
-
-export const exposureSchema = z.strictObject({
-  summary: nameSchema,
-  remedy: nameSchema,
-  lasts: durationSchema.optional().describe("It ends this long after the revocation; without it, it needs a person"),
-  outlives: z
-    .union([revocable, z.array(revocable)])
-    .optional()
-    .describe("It also outlives revoke of this kind"),
-  kind: revocable.optional().describe("The same as outlives"),
-  whileDisabled: z.enum(WHILE_DISABLED).optional().describe("What closing the account does to it; works by default"),
-  table: nameSchema.optional().describe("Only for accounts with a row here"),
-  owner: z.union([nameSchema, owner]).optional(),
-  where: whereSchema.optional(),
-});
-
 export const auditTrailSchema = z.strictObject({ table: nameSchema, values });
 
 export type SourceMapping = z.infer<typeof sourceSchema>;
 export type AccountsMapping = z.infer<typeof accountsSchema>;
 export type ExposureMapping = z.infer<typeof exposureSchema>;
+export type RemarkMapping = z.infer<typeof remark>;
+export type ParentMapping = z.infer<typeof parentSchema>;
+export type Condition = z.infer<typeof condition>;
+export type Conditional = Pick<RemarkMapping, "when" | "unless">;
 export type AuditTrailMapping = z.infer<typeof auditTrailSchema>;
 export type FieldMapping = z.infer<typeof field>;
 export type WhereMapping = z.infer<typeof whereSchema>;
@@ -218,6 +310,19 @@ export function ownersOf(source: {
   readonly owner: string | OwnerMapping | (string | OwnerMapping)[];
 }): OwnerMapping[] {
   return [source.owner].flat().map((each) => (typeof each === "string" ? { field: each } : each));
+}
+
+interface Labelled {
+  readonly label?: FieldMapping | { readonly through: ParentMapping[] };
+}
+
+/** The rows of other tables that make up the label. */
+export function parentsOf({ label }: Labelled): ParentMapping[] {
+  return typeof label === "object" && "through" in label ? label.through : [];
+}
+
+export function labelFieldOf({ label }: Labelled): FieldMapping | undefined {
+  return typeof label === "object" && "through" in label ? undefined : label;
 }
 
 export function expiriesOf({ expires }: Pick<SourceMapping, "expires">): TimeMapping[] {

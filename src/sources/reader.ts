@@ -6,7 +6,7 @@ import type { Exposure, Holding, Owner, Times, Unreadable } from "../model/holdi
 import type { Secret } from "../model/secret.ts";
 import { rawName } from "../stores/names.ts";
 import { eachAt, type Field, type Fields, isSame, pathOf, textOf } from "./fields.ts";
-import { type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
+import { labelFieldOf, type OwnerMapping, ownersOf, type SourceMapping, type WhereMapping } from "./mapping.ts";
 import type { Site } from "./site.ts";
 import { leniently, timesReader } from "./times.ts";
 import { impersonationWatch } from "./unmapped/sessions.ts";
@@ -33,7 +33,8 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
   const owners = hooks.owners ?? ownerReader(ownersOf(mapping));
   const matches = matcher(mapping.where);
   const foreign = mapping.sessionKeys && foreignExposure(site, mapping.sessionKeys);
-  const label = mapping.label === undefined ? undefined : pathOf(mapping.label);
+  const labelField = labelFieldOf(mapping);
+  const label = labelField === undefined ? undefined : pathOf(labelField);
   const watch = impersonationWatch(site, mapping, timesOf);
   return (fields, query, key) => {
     try {

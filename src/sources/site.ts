@@ -6,8 +6,16 @@ import type { Keyspace } from "../stores/redis/keyspace.ts";
 import { openKeyspace } from "../stores/redis/open.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { openDatabase } from "../stores/sql/open.ts";
-import type { SourceMapping } from "./mapping.ts";
+import type { SourceMapping, TimeMapping } from "./mapping.ts";
 import type { Impersonation } from "./unmapped/impersonators.ts";
+
+/** How one installation spells a table and its columns. */
+export interface Spelling {
+  readonly table: string;
+  /** Undefined where it lacks the column. */
+  optional(field: string): string | undefined;
+  time?(field: string): Promise<TimeMapping | undefined>;
+}
 
 /** Where one app keeps things. Each store is opened once, so sources in the same database share its transactions. */
 export class Site {
@@ -22,6 +30,10 @@ export class Site {
   readonly mappings = new Map<string, SourceMapping>();
   /** What the scans have seen of the people sought in other people's sessions. */
   readonly impersonations: Impersonation[] = [];
+  /** The app's entry in the config, which conditions look at. */
+  entry: { readonly options?: unknown; readonly sessions?: string } = {};
+  /** The profile's models. Undefined stands for one that this installation lacks. */
+  readonly models = new Map<string, Spelling | undefined>();
   /** Set by `mapAccounts`. No source may delete from it. */
   accountTable: { readonly name: string; readonly id: string; readonly canDisable: boolean } | undefined;
   readonly #url: string | undefined;

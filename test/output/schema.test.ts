@@ -54,6 +54,9 @@ test("every command's real output is valid, and has no field that the schema lea
     "log verify",
     "report last",
     "report --from leavers.csv",
+    "profile list",
+    "profile show gitea",
+    "profile test authjs",
     "demo",
     "completion bash",
   ];

@@ -1,45 +1,35 @@
 // Each SQL profile's sample database from profiles/, with a config that fits it.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { onTestFinished } from "vitest";
-import { accounts } from "./app.ts";
+import { readSample } from "../../src/commands/profile/sample.ts";
 import { operator } from "./mapped-app.ts";
 
-const users = {
-  table: "users",
-  id: "id",
-  names: ["username", "email"],
-  disable: { active: 0 },
-  password: "password_hash",
-};
+const FOLDER = new URL("../../profiles/", import.meta.url).pathname;
 
-/** What each profile's entry needs besides `profile` and `database`. */
-export const SAMPLES = {
-  authjs: { options: { strategy: "database", emailSignIn: false, emailLinking: false } },
-  "better-auth": { options: { cookieCache: false, secondaryStorage: false } },
-  django: { options: { sessionEngine: "db", timeZone: "UTC" } },
-  "express-session": { accounts: users, options: { owner: "passport.user" } },
-  gitea: { options: { sessionProvider: "db" } },
-  laravel: { options: { sessionDriver: "database", timeZone: "UTC", passportCookie: false } },
-  php: { accounts: users, sessions: "sessions", options: { owner: "user_id" } },
-  wordpress: { options: { objectCache: "none" } },
-};
+/** By profile. The comments that open a sample say what its entry needs. */
+export const SAMPLES = Object.fromEntries(
+  readdirSync(FOLDER)
+    .filter((name) => name.endsWith(".sample.sql"))
+    .map((name) => [name.replace(".sample.sql", ""), readSample(join(FOLDER, name))]),
+);
 
 export const JOURNAL_KEY = "a fixed key, so that fingerprints repeat";
 
 /** The app is called `app`. `sql` runs after the sample, and `entry` is laid over its config, options included. */
 export function sample(profile: string, { sql = "", entry = {} }: { sql?: string; entry?: object } = {}) {
-  const own = SAMPLES[profile];
+  const { options, accounts, sessions } = SAMPLES[profile];
+  const own = { options, accounts, sessions: sessions && "sessions" };
   const app = { profile, database: "sqlite:app.db", ...own, ...entry, options: { ...own.options, ...entry.options } };
   const desk = operator({ apps: { app } }, { SESSCTL_JOURNAL_KEY: JOURNAL_KEY });
   const db = new Database(join(desk.cwd, "app.db"));
   onTestFinished(() => void db.close());
   db.pragma("synchronous = off");
-  db.exec(readFileSync(new URL(`../../profiles/${profile}.sample.sql`, import.meta.url), "utf8")).exec(sql);
-  if (profile === "php") {
+  db.exec(SAMPLES[profile].sql).exec(sql);
+  if (sessions) {
     mkdirSync(join(desk.cwd, "sessions"));
-    for (const { id, name } of accounts) writeFileSync(join(desk.cwd, "sessions", `sess_${name}`), `user_id|i:${id};`);
+    for (const [name, text] of Object.entries(sessions)) writeFileSync(join(desk.cwd, "sessions", name), text);
   }
 
   /** Every row of every table, each as one line of text. */

@@ -33,6 +33,7 @@ const PLAIN = [
 ] as const;
 
 export const profile: Profile<Options> = {
+  about: "Better Auth and its plugins",
   stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
   recognise: recogniser,
   options: optionsSchema,

@@ -17,7 +17,7 @@ export const recogniser: Recogniser = {
     return keyPrefix && other === undefined ? { ...naming, keyPrefix } : naming;
   },
 
-  async deciding(database, { sessions, known }) {
+  async deciding({ database }, { sessions, known }) {
     const { jwks, oauthAccessToken } = await findModels(database, SHAPES, optionsSchema.parse(known));
     const lifetimes = oauthAccessToken ? ["jwtLifetime", "oauthTokenLifetime"] : ["jwtLifetime"];
     return ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? lifetimes : [])];

@@ -7,7 +7,6 @@ import {
   killPassword,
   mapAccounts,
   mapSource,
-  providerLinks,
   type Row,
   RowTable,
   readTime,
@@ -114,6 +113,17 @@ function logins({ site, models: { user, account } }: Setup): Source[] {
       { kind: "password", table, owner, column, where: { [provider]: CREDENTIAL } },
       { edit },
     ),
-    providerLinks(site, { table, owner, provider, subject: account.column("accountId"), local: CREDENTIAL, risk }),
+    mapSource(site, "provider-links", {
+      kind: "password",
+      table,
+      owner,
+      label: [provider],
+      except: { [provider]: CREDENTIAL },
+      sso: {
+        provider,
+        as: account.column("accountId"),
+        risk: `sessctl deletes the link, but cannot close the account there. ${risk}`,
+      },
+    }),
   ];
 }

@@ -31,6 +31,7 @@ const UNREACHED_HIJACK: Exposure = {
 };
 
 export const profile: Profile<Options> = {
+  about: "Django, with its usual token and sign-in packages",
   stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
   accounts: "optional",
   recognise: recogniser,

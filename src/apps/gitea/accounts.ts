@@ -1,54 +1,30 @@
+// What Gitea's accounts need besides their mapping: a dead password of its own form, and the further addresses.
 import { randomBytes } from "node:crypto";
 import {
   type Account,
   type Accounts,
-  type App,
   chunks,
   deadValue,
   fold,
   groupBy,
   isSame,
-  mapAccounts,
+  type MapAccountsHooks,
   textOf,
   unique,
   uniqueBy,
 } from "../../kit/index.ts";
 import type { Tables } from "./tables.ts";
 
-/** People and bots. Organisations share the table. */
-export const PEOPLE = { type: [0, 4] };
-
-export function giteaAccounts(tables: Tables): Pick<App, "accounts" | "sources"> {
-  const { accounts, sources } = mapAccounts(
-    tables.site,
-    {
-      table: "user",
-      id: "id",
-      names: ["name", "email"],
-      where: PEOPLE,
-      created: { field: "created_unix", as: "seconds" },
-      // Not is_active: that means "not activated yet", and a clean-up task deletes such accounts.
-      disable: { prohibit_login: true },
-      password: "passwd",
-      // "Forgot password" works for a barred account, and mails this address whichever one is typed in.
-      address: "email",
-      admins: { where: { is_admin: true } },
-    },
-    {
-      // An empty password is not dead: it lets an open session choose a new one without knowing the old.
-      password: { isDead: (stored) => stored.startsWith("!"), kill: deadValue },
-      withPassword: () => ({ rands: randomBytes(16).toString("hex") }),
-      columns: ["is_active"],
-      amend: (row, { enabled }) => ({ enabled: enabled && isSame(row.is_active, true) }),
-    },
-  );
-  // The review names the login source. `rands` changes with the password.
-  tables.site.know("user.login_type", "user.login_source", "user.rands");
-  return { accounts: withEveryAddress(tables, accounts), sources };
-}
+export const accountHooks: MapAccountsHooks = {
+  // An empty password is not dead: it lets an open session choose a new one without knowing the old.
+  password: { isDead: (stored) => stored.startsWith("!"), kill: deadValue },
+  withPassword: () => ({ rands: randomBytes(16).toString("hex") }),
+  columns: ["is_active"],
+  amend: (row, { enabled }) => ({ enabled: enabled && isSame(row.is_active, true) }),
+};
 
 /** A person is also found by the further addresses that they have confirmed. */
-function withEveryAddress(tables: Tables, accounts: Accounts): Accounts {
+export function withEveryAddress(tables: Tables, accounts: Accounts): Accounts {
   async function confirmed(where: Record<string, string[]>): Promise<{ id: string; email: string }[]> {
     const table = await tables.open("email_address");
     const rows = await table.select(["uid", "email"], table.where({ ...where, is_activated: true }));

@@ -1,7 +1,6 @@
 // What Gitea's tables say about an account besides its holdings: where it signs in, and what it still owns.
 import { sql } from "kysely";
-import { type Remark, type Reviewer, rowsOf, type Subject } from "../../kit/index.ts";
-import { externalLogin } from "./credentials.ts";
+import { type Remark, type Reviewer, rowsOf, type Subject, ssoExposure } from "../../kit/index.ts";
 import { idOf, listed, type Tables } from "./tables.ts";
 
 /** `login_type` beyond 0 and 1, which are local. */
@@ -24,7 +23,11 @@ async function loginSource(tables: Tables, who: Subject): Promise<Remark[]> {
     left join ${await tables.ref("login_source")} s on s.id = u.login_source
     where u.id = ${idOf(who.id)} and u.login_type > 1`);
   return rows.map(({ login_source, login_type, name }) =>
-    externalLogin(login_source, name && `${name} (${LOGIN_TYPES[login_type] ?? "external"})`),
+    ssoExposure(
+      name ? `${name} (${LOGIN_TYPES[login_type] ?? "external"})` : `authentication source ${login_source}`,
+      "which keeps its own password and sessions.",
+      login_source,
+    ),
   );
 }
 

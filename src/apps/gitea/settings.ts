@@ -1,13 +1,13 @@
 // Reads Gitea's app.ini.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { collect, type FoundSettings, Unsettled } from "../../kit/found-settings.ts";
-import { parseDuration, readText } from "../../kit/index.ts";
+import { parseDuration } from "../../kit/index.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
+import { readIni } from "../../kit/settings/ini.ts";
 import { engineOf, hostAndPort, parseUrl, redisTls, storeUrl } from "../../kit/settings/urls.ts";
 import { Settings } from "../../kit/settings/values.ts";
-
-const LINE = /^[ \t]*(?:\[([^\n\]]*)\]|([\w.-]+)[ \t]*[=:][ \t]*(?:"""(.*?)"""|`([^`]*)`|([^\n#;]*)))/gms;
 
 /** Go's MySQL driver has words of its own for TLS. */
 const MYSQL_MODES = new Map(Object.entries({ true: "verify-full", false: "disable", "skip-verify": "no-verify" }));
@@ -17,7 +17,8 @@ export function readSettings(place: string): FoundSettings | undefined {
   const named = isFile(place) && basename(place).endsWith(".ini");
   const file = named ? place : firstFile(place, "custom/conf/app.ini", "conf/app.ini", "gitea/conf/app.ini", "app.ini");
   if (file === undefined) return undefined;
-  const ini = readIni(file);
+  // For go-ini, these start a comment anywhere.
+  const ini = new Settings(readIni(file, /[#;]/));
   if (ini.text("database", "DB_TYPE") === undefined) return undefined;
 
   const inWorkPath = (path: string): string => {
@@ -64,22 +65,6 @@ export function readSettings(place: string): FoundSettings | undefined {
 
 function isOn(text = ""): boolean {
   return /^(?:1|t|true|y|yes|on)$/i.test(text);
-}
-
-/** As go-ini reads it: `#` and `;` start a comment anywhere outside backticks and triple quotes. */
-function readIni(file: string): Settings {
-  const top = new Map<string, string | Map<string, string>>();
-  let section: Map<string, string> | undefined;
-  for (const [, heading, key = "", triple, ticked, plain = ""] of readText(file).matchAll(LINE)) {
-    if (heading === undefined) {
-      (section ?? top).set(key, triple ?? ticked ?? plain.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, "$1$2"));
-    } else {
-      const earlier = top.get(heading);
-      section = earlier instanceof Map ? earlier : new Map();
-      top.set(heading, section);
-    }
-  }
-  return new Settings(top);
 }
 
 function serverUrl(database: Settings): string {

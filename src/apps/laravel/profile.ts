@@ -24,6 +24,7 @@ import { teamsLeftBehind } from "./teams.ts";
 import { cachedResets, tokenSources } from "./tokens.ts";
 
 export const profile: Profile<Options> = {
+  about: "Laravel, with Sanctum, Passport and Jetstream",
   stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
   accounts: "optional",
   recognise: recogniser,

@@ -8,6 +8,7 @@ import { LIVE_TICKETS, review } from "./review.ts";
 import { proxmoxSources } from "./sources.ts";
 
 export const profile: Profile<unknown, { via?: string[] }> = {
+  about: "Proxmox VE, through pveum",
   stores: { via: optional(VIA) },
   options: z.strictObject({}),
   protect: [ROOT],

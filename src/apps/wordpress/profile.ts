@@ -23,6 +23,7 @@ import { adminIds, grantSources } from "./rights.ts";
 import { wooCommerce } from "./woocommerce.ts";
 
 export const profile: Profile<Options> = {
+  about: "WordPress, single sites and networks",
   stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
   recognise: recogniser,
   options: optionsSchema,

@@ -20,14 +20,20 @@ const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:[^\s/@]+@|[?&]\w*password=[^&]/i;
 
 export async function checkConfigFile({ file, apps }: Config): Promise<Finding[]> {
   const secrets = ["/journalKey"];
+  const ofProfiles: Finding[] = [];
   for (const name of Object.keys(apps)) {
     // A mistake in an entry is reported with its app.
     const profile = await profileOf(file, name).catch(() => undefined);
     const options = profile ? secretOptions(profile.options) : [];
+    if (profile?.file?.isShipped === false) {
+      const why = "any user can edit it, and so choose what sessctl deletes";
+      ofProfiles.push(...looseMode(`profile/${name}`, profile.file.path, 0o002, why, "o-w"));
+    }
     secrets.push(`/apps/${name}/probe/password`, ...options.map((option) => `/apps/${name}/options/${option}`));
   }
   const text = readText(file.path).replace(/(^|\s)#.*/g, "");
   const findings = [
+    ...ofProfiles,
     ...looseMode(
       "config",
       file.path,

@@ -40,6 +40,8 @@ export interface Interview {
 /** An app, with its passwords still in it. */
 export interface Discovery {
   readonly profile: string;
+  /** The path of a profile that is not shipped. */
+  readonly profileFile?: string;
   readonly settingsFile?: string;
   /** What the settings say where the entry says otherwise. */
   readonly overrides?: Options;
@@ -128,9 +130,18 @@ export async function discover(request: Request, folder: string, interview?: Int
       if (doubt) throw new Refusal(`${sessions}: ${doubt}. Add --option 'sessionKeys=["KEY", …]'`);
       if (keys) options.sessionKeys = keys;
     }
-    const deciding = await recogniser?.deciding?.(site.database, { sessions, known: expanded(options) });
+    const profileFile = profile.file?.isShipped === false ? profile.file.path : undefined;
+    const deciding = await recogniser?.deciding?.(site, { sessions, known: expanded(options) });
     const undeclared = (deciding ?? decidingOptions(profile.options)).filter((key) => options[key] === undefined);
-    const entry = { profile: name, database, sessions, ...apart(profile, options, secrets), undeclared, draft };
+    const entry = {
+      profile: name,
+      profileFile,
+      database,
+      sessions,
+      ...apart(profile, options, secrets),
+      undeclared,
+      draft,
+    };
     const settingsFile = settings && fileToReread(profile, settings, request.place);
     if (!settings || settingsFile === undefined) return entry;
     const declared = { folder, ...expanded({ database, sessions: sessions ?? located(given.sessions), options }) };

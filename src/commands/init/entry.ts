@@ -31,7 +31,8 @@ export function entryOf(name: string, found: Discovery, folder: string): Entry {
     return Object.fromEntries(entries);
   };
 
-  const { profile, settingsFile: settings, database, sessions, draft } = found;
+  const profile = found.profileFile?.replace(`${folder}/`, "./") ?? found.profile;
+  const { settingsFile: settings, database, sessions, draft } = found;
   const hidden = Object.entries(found.secrets).map(([key, secret]) => [key, refer(key, secret)]);
   const options = { ...found.options, ...Object.fromEntries(hidden) };
   const lines = yaml(portable("", { profile, settings, database, sessions }));

@@ -1,10 +1,9 @@
 import { sql } from "kysely";
 import * as z from "zod";
 import { Refusal, StoreError } from "../../model/errors.ts";
-import { unique } from "../../model/lists.ts";
 import { nameSchema, type TimeMapping, zoneSchema } from "../../sources/mapping.ts";
 import type { Database, Table } from "../../stores/sql/database.ts";
-import { hasTable, type Options } from "../recogniser.ts";
+import { findPrefix, hasTable, type Options } from "../recogniser.ts";
 
 /** The options of an app whose tables an ORM names. */
 export const namingOptions = {
@@ -30,7 +29,7 @@ export class Model {
   constructor(
     readonly name: string,
     private readonly database: Database,
-    readonly found: Table,
+    private readonly found: Table,
     private readonly naming: Naming,
   ) {}
 
@@ -102,7 +101,6 @@ export async function findModels<Name extends string>(
 
 /**
  * For `init`: undefined unless the database has the model's table; else the prefix before its name, if it needs one.
- * Two apps under different prefixes are not guessed between.
  */
 export async function recogniseNaming(
   database: Database,
@@ -110,20 +108,11 @@ export async function recogniseNaming(
   fields: readonly string[],
   known: Options,
 ): Promise<Options | undefined> {
-  const prefixes: string[] = [];
-  for (const name of await database.tableNames()) {
+  const tablePrefix = await findPrefix(database, "tablePrefix", known, async (name) => {
     const prefix = new RegExp(`^(.*)${model}s?$`, "i").exec(name)?.[1];
-    if (prefix !== undefined && (await hasTable(database, name, ...fields))) prefixes.push(prefix);
-  }
-  if (prefixes.length === 0) return undefined;
-  if (known.tablePrefix !== undefined) return {};
-  const [tablePrefix = "", other] = unique(prefixes);
-  if (other !== undefined) {
-    const choices = unique(prefixes).map((prefix) => `"${prefix}"`);
-    throw new Refusal(
-      `${database.name} holds several apps, whose tables begin with ${choices.join(" and ")}. Add --option tablePrefix=PREFIX`,
-    );
-  }
+    return prefix !== undefined && (await hasTable(database, name, ...fields)) ? prefix : undefined;
+  });
+  if (tablePrefix === undefined) return undefined;
   return tablePrefix ? { tablePrefix } : {};
 }
 

@@ -3,6 +3,7 @@ import { accept, access, inspect, link, offboard, purge, restore } from "./acces
 import { checklist, clock, demo, doctor, init, probe } from "./checks.ts";
 import { audit, log, logVerify, report } from "./evidence.ts";
 import { text } from "./parts.ts";
+import { profileList, profileShow, profileTest } from "./profile.ts";
 
 const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   init,
@@ -23,6 +24,9 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   log,
   "log verify": logVerify,
   report,
+  "profile list": profileList,
+  "profile show": profileShow,
+  "profile test": profileTest,
   demo,
   completion: { shell: text, script: text },
 };

@@ -1,6 +1,6 @@
 // How a profile or a config describes one kind of thing that people leave behind.
 import * as z from "zod";
-import { nameSchema, throughSchema, timeSchema, whereSchema } from "../mapping.ts";
+import { nameSchema, parentSchema, throughSchema, timeSchema, whereSchema } from "../mapping.ts";
 
 const route = z.strictObject({
   field: nameSchema.describe("A column of the thing"),
@@ -22,10 +22,7 @@ export const leftBehindSchema = z
     where: whereSchema.optional(),
     except: whereSchema.optional().describe("Leaves out the rows that have all of these values"),
     label: nameSchema.optional().describe("Shown to people, so never a secret. Of a URL, only the host is shown"),
-    on: z
-      .array(z.strictObject({ field: nameSchema, table: nameSchema, key: nameSchema, names: z.array(nameSchema) }))
-      .optional()
-      .describe("What it belongs to, named by the first of these that has a row"),
+    on: z.array(parentSchema).optional().describe("What it belongs to, named by the first of these that has a row"),
     created: timeSchema.optional(),
     changed: timeSchema.optional().describe("A thing unchanged since before an account existed is not its work"),
     expires: timeSchema.optional(),

@@ -25,7 +25,8 @@ export async function dependentsOf(
 ): Promise<Dependents | undefined> {
   const { database } = root;
   const unmapped = new Set<string>();
-  const isPart = (name: string): boolean => mapping.cascades?.some((part) => isSameName(part, name)) ?? false;
+  const parts = [...(mapping.cascades ?? []), ...(mapping.also ?? []).map(({ table }) => table)];
+  const isPart = (name: string): boolean => parts.some((part) => isSameName(part, name));
 
   async function coveringMappings(child: RowTable): Promise<SourceMapping[]> {
     const covering: SourceMapping[] = [];

@@ -1,4 +1,5 @@
 // Finds the holdings in a mapped table.
+
 import { type Decoder, decoder } from "../../codecs/formats.ts";
 import type { Value } from "../../codecs/value.ts";
 import type { Subjects } from "../../model/account.ts";
@@ -9,23 +10,16 @@ import { unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
 import type { Database, Row, Sql } from "../../stores/sql/database.ts";
 import { type Fields, isEmpty, type Path, pathOf, textOf, valueAt } from "../fields.ts";
-import { expiriesOf, ownersOf, type SourceMapping } from "../mapping.ts";
+import { expiriesOf, labelFieldOf, ownersOf, type SourceMapping } from "../mapping.ts";
 import { sameScheme } from "../passwords.ts";
 import { type Hooks, ownerReader, readerOf } from "../reader.ts";
 import type { Site } from "../site.ts";
 import { leniently } from "../times.ts";
 import { barsIn } from "./bars.ts";
+import { deleteRelated } from "./delete.ts";
 import { type Dependents, dependentsOf, keptExposure } from "./dependents.ts";
 import { SECRET_LIKE, secretColumns } from "./disarm.ts";
-import {
-  clearToken,
-  deleteRows,
-  type EditMaker,
-  killPassword,
-  type RowEdit,
-  replaceAddress,
-  setColumns,
-} from "./edits.ts";
+import { clearToken, type EditMaker, killPassword, type RowEdit, replaceAddress, setColumns } from "./edits.ts";
 import { keyTraits } from "./keys.ts";
 import { ownerFault } from "./owner-column.ts";
 import { rightNamer } from "./right-names.ts";
@@ -46,6 +40,8 @@ export interface RowHooks extends Hooks {
   narrow?(table: RowTable, subjects: Subjects): Sql;
   /** Replaces the edit that the mapping implies. */
   readonly edit?: EditMaker;
+  /** The row as it may come back today, if at all. */
+  current?(row: Row): Promise<Row | undefined>;
   /** It is the enabled flag. */
   readonly enables?: boolean;
 }
@@ -54,8 +50,9 @@ export interface RowHolding extends Holding {
   readonly row: Row;
 }
 
-function impliedEdit({ kind, column, revoke }: SourceMapping): EditMaker {
-  if (column === undefined) return revoke ? setColumns(revoke.set) : deleteRows();
+function impliedEdit(mapping: SourceMapping): EditMaker {
+  const { kind, column, revoke } = mapping;
+  if (column === undefined) return revoke ? setColumns(revoke.set) : deleteRelated(mapping);
   if (kind === "address") return replaceAddress(column);
   if (kind === "grant") return setColumns(revoke?.set ?? { [column]: null });
   return kind === "password" && !revoke ? killPassword(column, sameScheme) : clearToken(column, revoke?.set);
@@ -239,7 +236,8 @@ export class Scanner {
   }
 
   #mappedColumns(): string[] {
-    const { label, where = {}, started, lastUsed } = this.mapping;
+    const label = labelFieldOf(this.mapping);
+    const { where = {}, started, lastUsed } = this.mapping;
     const limits = [started?.limit, lastUsed?.limit].flatMap((limit) =>
       typeof limit === "object" && !limit.table ? [limit.field] : [],
     );

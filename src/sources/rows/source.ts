@@ -1,4 +1,5 @@
 // A table as a source: its scan, its edit, restore and purge put together.
+
 import { type Subject, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
@@ -11,6 +12,7 @@ import { isPurged } from "../purge.ts";
 import type { Site } from "../site.ts";
 import { readLimits } from "../times.ts";
 import { purgeRows } from "./purge.ts";
+import { relatedColumns, withRelated } from "./related.ts";
 import { type RowHolding, type RowHooks, Scanner } from "./scanner.ts";
 import { Through } from "./through.ts";
 import { partOf, unpackRow } from "./undo.ts";
@@ -22,10 +24,15 @@ export function rowSource(
   hooks: RowHooks,
 ): Source<RowHolding> {
   const database = site.databaseOf(mapping);
-  const rows = new Scanner(site, name, mapping, hooks);
+  const rows = new Scanner(site, name, mapping, {
+    ...hooks,
+    columns: [...(hooks.columns ?? []), ...relatedColumns(mapping)],
+  });
+  // Purge deletes by one statement, which would leave dependent rows behind and counters wrong.
+  const canPurge = !mapping.also && !mapping.counter && isPurged(mapping, !keepsRows(mapping, hooks));
   const { kind, signsIn, quick } = mapping;
   if (kind === "session" || kind === "token") site.credentialTables.push({ database, mapping });
-  return {
+  const source: Source<RowHolding> = {
     name,
     kind,
     signsIn,
@@ -38,8 +45,9 @@ export function rowSource(
     restore: isCredential(kind) ? undefined : (who, undo) => restoreRow(rows, who, undo),
     rehearse: hooks.edit && mapping.column === undefined ? undefined : () => rehearseEdit(rows),
     limits: () => readLimits(site, mapping),
-    purge: isPurged(mapping, !keepsRows(mapping, hooks)) ? (before, size) => purgeRows(rows, before, size) : undefined,
+    purge: canPurge ? (before, size) => purgeRows(rows, before, size) : undefined,
   };
+  return withRelated(source, rows);
 }
 
 async function restoreRow(rows: Scanner, who: Subject, undo: Json): Promise<void> {

@@ -301,7 +301,7 @@ describe("Gitea with sessions in memory", () => {
 
   test("offboard closes the account, and says that enabling it would revive its sessions", async () => {
     const { offboarded } = await proveOffboarding(gitea, config, { survivorsOnceEnabled: ["session"] });
-    expect(targetOf({ json: offboarded }).notes.join()).toContain("Restart Gitea before enabling it");
+    expect(targetOf({ json: offboarded }).notes.join()).toContain("it must end before a restore. Restart Gitea");
   });
 
   test("an undeclared provider is an exposure that names the option", async () => {

@@ -1,19 +1,23 @@
 // Reads the config that the app passes to Auth.js, and the database that its `.env` names.
-import { collect, type FoundSettings, ifSettled } from "../../kit/found-settings.ts";
-import { folderOf } from "../../kit/settings/files.ts";
-import { readAuthOptions } from "../../kit/settings/javascript.ts";
-import { readUsualSettings } from "../../kit/settings/usual.ts";
-import type { Settings } from "../../kit/settings/values.ts";
+
+import { collect, type FoundSettings, ifSettled } from "../found-settings.ts";
+import type { Recogniser } from "../recogniser.ts";
+import { folderOf } from "./files.ts";
+import { readAuthOptions } from "./javascript.ts";
+import { readUsualSettings } from "./usual.ts";
+import type { Settings } from "./values.ts";
 
 const SHIPPED = /^(?:next-auth|@auth\/[\w-]+)\/providers\/([\w-]+)$/;
 const MAILERS = /^(?:email|forwardemail|loops|mailgun|nodemailer|plunk|postmark|resend|sendgrid)$/;
 
+export const authJsSettings: Partial<Recogniser> = { readSettings, addsToUsual: true, knowsBackend };
+
 /** A provider of the type `credentials` checks a secret that the app's own code keeps, wherever that may be. */
-export function knowsBackend(type: string): boolean {
+function knowsBackend(type: string): boolean {
   return ["oauth", "oidc", "email", "webauthn"].includes(type);
 }
 
-export function readSettings(place: string): FoundSettings | undefined {
+function readSettings(place: string): FoundSettings | undefined {
   const auth = readAuthOptions(folderOf(place), /^(?:NextAuth|ExpressAuth|SvelteKitAuth|SolidAuth)$/);
   if (auth === undefined) return undefined;
   const usual = readUsualSettings(place);

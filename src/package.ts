@@ -1,6 +1,6 @@
+// Where the package's own files are. This module is one folder down, both in src/ and in dist/.
 import { fileURLToPath } from "node:url";
 
-/** A file that is shipped in the package. This code runs from dist/, one folder down. */
 export function packagePath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }

@@ -1,23 +1,16 @@
+// Native PHP sessions, in files or in Redis.
 import * as z from "zod";
-import {
-  contentOptions,
-  DecodeError,
-  durationSchema,
-  type Format,
-  type Hooks,
-  mapSource,
-  type Profile,
-  Refusal,
-  redisSource,
-  SESSION_STORE,
-  type Site,
-  type Source,
-  type SourceMapping,
-  SQL_STORE,
-  sessionPlace,
-  sourceSchema,
-} from "../kit/index.ts";
-import { mappedApp } from "./custom.ts";
+import type { Format } from "../../codecs/formats.ts";
+import { DecodeError } from "../../codecs/value.ts";
+import type { Source } from "../../model/app.ts";
+import { Refusal } from "../../model/errors.ts";
+import { mapSource } from "../../sources/map.ts";
+import { durationSchema, type SourceMapping, sourceSchema } from "../../sources/mapping.ts";
+import type { Hooks } from "../../sources/reader.ts";
+import { redisSource } from "../../sources/redis.ts";
+import type { Site } from "../../sources/site.ts";
+import { contentOptions } from "../session-options.ts";
+import { sessionPlace } from "../session-place.ts";
 
 const optionsSchema = contentOptions.extend({
   serializeHandler: z
@@ -34,24 +27,15 @@ const FORMATS: Readonly<Record<string, Format>> = { php_serialize: "php-serializ
 /** Keeps out phpredis's lock keys, which end in _LOCK. */
 const SESSION_ID = "[A-Za-z0-9,-]+";
 
-/** Native PHP sessions, beside an account table of the app's own design. */
-export const profile: Profile<Options> = {
-  stores: { database: SQL_STORE, sessions: SESSION_STORE },
-  accounts: "required",
-  options: optionsSchema,
-  async open(site, { accounts, sessions = "", options }) {
-    const app = mappedApp(site, accounts);
-    return { ...app, sources: [...app.sources, sessionSource(site, sessions, options)] };
-  },
-};
+export const phpSessions = { options: optionsSchema, source: sessionSource };
 
 function sessionSource(
   site: Site,
-  sessions: string,
+  sessions: string | undefined,
   { serializeHandler = "php", prefix, gcMaxLifetime, sessionKeys, ...content }: Options,
 ): Source {
   // As save_path has it, a folder may follow its depth and mode.
-  const { redis, folder } = sessionPlace(site, sessions.replace(/^\d+;(?:\d+;)?/, ""));
+  const { redis, folder } = sessionPlace(site, sessions?.replace(/^\d+;(?:\d+;)?/, ""));
   const mapping: SourceMapping = {
     ...content,
     sessionKeys,

@@ -1,25 +1,21 @@
+// The stores of express-session: four kinds of table, files and Redis.
 import * as z from "zod";
+import type { Source } from "../../model/app.ts";
+import { SchemaError } from "../../model/errors.ts";
+import { pathOf } from "../../sources/fields.ts";
+import { mapSource } from "../../sources/map.ts";
 import {
-  contentOptions,
   durationSchema,
   type FieldMapping,
-  mapSource,
   nameSchema,
-  optional,
   ownersOf,
-  type Profile,
-  pathOf,
-  SchemaError,
-  SESSION_STORE,
-  type Site,
-  type Source,
   type SourceMapping,
-  SQL_STORE,
-  sessionPlace,
   type TimeMapping,
   zoneSchema,
-} from "../kit/index.ts";
-import { mappedApp } from "./custom.ts";
+} from "../../sources/mapping.ts";
+import type { Site } from "../../sources/site.ts";
+import { contentOptions } from "../session-options.ts";
+import { sessionPlace } from "../session-place.ts";
 
 const optionsSchema = contentOptions.extend({
   table: nameSchema.optional().describe("The store's table; session or sessions by default"),
@@ -42,16 +38,7 @@ const SQL_STORES = [
   { id: "session_id", body: "data", expires: { field: "expires", as: "seconds" } },
 ] as const;
 
-/** The stores of express-session, beside an account table of the app's own design. */
-export const profile: Profile<Options> = {
-  stores: { database: SQL_STORE, sessions: optional(SESSION_STORE) },
-  accounts: "required",
-  options: optionsSchema,
-  async open(site, { accounts, sessions, options }) {
-    const app = mappedApp(site, accounts);
-    return { ...app, sources: [...app.sources, await sessionSource(site, sessions, options)] };
-  },
-};
+export const expressSessions = { options: optionsSchema, source: sessionSource };
 
 async function sessionSource(site: Site, sessions: string | undefined, options: Options): Promise<Source> {
   const { redis, folder, database } = sessionPlace(site, sessions);

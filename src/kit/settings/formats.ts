@@ -1,0 +1,43 @@
+// The readers that a profile file can name, each giving a settings file as one tree of values.
+import { dirname } from "node:path";
+import { parseDocument } from "yaml";
+import { Refusal } from "../../model/errors.ts";
+import { readText } from "../../stores/text.ts";
+import { readEnv } from "./env.ts";
+import { readIni } from "./ini.ts";
+import { readPhp } from "./php.ts";
+import { readPython } from "./python.ts";
+import { COMPUTED, isMap, listOf, type Value } from "./values.ts";
+
+/** ERB, as in Rails, and references to the environment. */
+const TEMPLATE = /<%|\$\{|\{\{/;
+
+export const SETTINGS_FORMATS = {
+  env: (file) => readEnv(file, /\s#/),
+  ini: (file) => readIni(file, /\s[#;]/),
+  json: readYaml,
+  yaml: readYaml,
+  php(file) {
+    const { names, returned } = readPhp(file);
+    return isMap(returned) ? new Map([...names, ...returned]) : names;
+  },
+  python: (file) => readPython(file, { root: dirname(file), environment: new Map() }),
+} satisfies Record<string, (file: string) => Value>;
+
+function readYaml(file: string): Value {
+  // The failsafe schema keeps a password such as 0123 as it is written. The parser's messages could quote one.
+  const document = parseDocument(readText(file), {
+    schema: "failsafe",
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
+  if (document.errors.length > 0) throw new Refusal(`${file} is not valid YAML or JSON`);
+  return treeOf(document.toJS());
+}
+
+function treeOf(data: unknown): Value {
+  if (typeof data === "string") return TEMPLATE.test(data) ? COMPUTED : /^(?:~|null)$/.test(data) ? null : data;
+  if (Array.isArray(data)) return listOf(data.map(treeOf));
+  return data ? new Map(Object.entries(data).map(([key, value]) => [key, treeOf(value)])) : null;
+}

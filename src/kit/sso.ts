@@ -1,1 +1,0 @@
-export { ssoExposure } from "../model/sso.ts";
