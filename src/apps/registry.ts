@@ -18,4 +18,8 @@ export const profiles: Readonly<Record<string, Shipped>> = {
   php: file,
 
   proxmox: () => import("./proxmox/profile.ts"),
+
+  "postgres-logins": () => import("./logins/postgres/profile.ts"),
+  "mysql-logins": () => import("./logins/mysql/profile.ts"),
+  "redis-logins": () => import("./logins/redis/profile.ts"),
 };

@@ -19,6 +19,7 @@ import { httpClock } from "../stores/http.ts";
 import type { Config } from "./config.ts";
 import type { Reread } from "./evidence/reread.ts";
 import { SessionStores } from "./evidence/session-stores.ts";
+import { loginsInUse } from "./logins.ts";
 import { type LoadedProfile, loadProfile } from "./profiles.ts";
 import { type AppConfig, appSchema, profileSchema } from "./schema.ts";
 
@@ -74,17 +75,19 @@ export async function profileOf(file: Config["file"], app: string): Promise<Load
 }
 
 async function configure(
-  { file, protect = [] }: Config,
+  whole: Config,
   name: string,
   now: () => number,
   journal?: () => Promise<Journal>,
 ): Promise<ConfiguredApp> {
+  const { file, protect = [] } = whole;
   const path = ["apps", name];
   const profile = await profileOf(file, name);
   const commands = Object.entries(storesOf(profile)).flatMap(([key, { isCommand }]) => (isCommand ? key : []));
   // The probe's password need not be at hand during an offboarding.
   const config = file.read(path, appSchema(profile), ["probe", ...commands]);
   const site = new Site(name, file.folder, config.database, now);
+  site.loginsInUse = () => loginsInUse(whole);
   try {
     if (config.database !== undefined) site.databaseAt(config.database);
   } catch (error) {

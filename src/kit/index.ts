@@ -19,6 +19,7 @@ export * from "../sources/accounts/map.ts";
 export * from "../sources/fields.ts";
 export * from "../sources/left-behind/map.ts";
 export * from "../sources/left-behind/mapping.ts";
+export * from "../sources/list.ts";
 export * from "../sources/map.ts";
 export * from "../sources/mapping.ts";
 export * from "../sources/passwords.ts";

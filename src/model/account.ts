@@ -31,6 +31,8 @@ export interface Account extends Identity, Spellings {
   readonly doubt?: string;
   /** Why it is refused without `--force`, as in "a system account". */
   readonly protectedAs?: string;
+  /** Where its id is only its name: it has a way in, and lacks the mark that closing leaves on such an account. */
+  readonly unmarked?: boolean;
 }
 
 /** What a scan needs to know of an account. */

@@ -17,6 +17,14 @@ export interface Spelling {
   time?(field: string): Promise<TimeMapping | undefined>;
 }
 
+/** The user in one of the config's URLs. */
+export interface LoginInUse {
+  readonly scheme: string;
+  readonly user: string;
+  /** As in "the app shop". */
+  readonly by: string;
+}
+
 /** Where one app keeps things. Each store is opened once, so sources in the same database share its transactions. */
 export class Site {
   /** By address. */
@@ -36,6 +44,8 @@ export class Site {
   readonly models = new Map<string, Spelling | undefined>();
   /** Set by `mapAccounts`. No source may delete from it. */
   accountTable: { readonly name: string; readonly id: string; readonly canDisable: boolean } | undefined;
+  /** Those of the whole config, other apps included. */
+  loginsInUse = (): readonly LoginInUse[] => [];
   readonly #url: string | undefined;
 
   constructor(

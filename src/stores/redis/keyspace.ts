@@ -8,6 +8,13 @@ export interface RedisEntry {
   readonly ttl: number | undefined;
 }
 
+/** One server of a deployment, for commands whose effect stays on it. */
+export interface Primary {
+  /** Its host and port in a Cluster. Empty where there is no other. */
+  readonly name: string;
+  call(command: string, ...args: string[]): Promise<unknown>;
+}
+
 /** A single server, a Sentinel group or a Cluster, connected on first use. Every failure is a StoreError. */
 export interface Keyspace extends Store {
   /** Every key that begins with the literal prefix, from every primary, in pages. A key may come twice. */
@@ -21,5 +28,6 @@ export interface Keyspace extends Store {
   set(key: string, value: string, options?: { ttl?: number }): Promise<void>;
   /** Sends one command to each primary, and resolves to their replies. */
   onPrimaries(command: string, ...args: string[]): Promise<unknown[]>;
+  primaries(): Promise<Primary[]>;
   close(): Promise<void>;
 }

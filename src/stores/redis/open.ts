@@ -92,6 +92,14 @@ export function openKeyspace(url: string, folder: string): Keyspace {
     onPrimaries: (command, ...args) =>
       use(command, ({ primaries }) => Promise.all(primaries.map((primary) => primary.call(command, ...args)))),
 
+    primaries: () =>
+      use("connect", async ({ primaries }) =>
+        primaries.map((primary) => ({
+          name: primaries.length > 1 ? `${primary.options.host}:${primary.options.port}` : "",
+          call: (command, ...args) => use(command, () => primary.call(command, ...args)),
+        })),
+      ),
+
     async readTime() {
       const times = (await keyspace.onPrimaries("time")) as [seconds: string, microseconds: string][];
       return times.map(([seconds, micro]) => ({ time: Number(seconds) * 1000 + Number(micro) / 1000, resolution: 0 }));

@@ -28,6 +28,8 @@ export interface Server {
   /** The CA's certificate file, with the `tls` option. */
   ca?: string;
   stop(): Promise<void>;
+  /** Kills it, and starts it again on the same files and port. */
+  restart(): Promise<void>;
 }
 
 export type Row = Record<string, unknown>;
@@ -48,11 +50,17 @@ export const password = "server-Secret-4f9c1e";
 /** Runs a server, and returns the function that stops it and removes its folder. */
 export async function runServer(folder: string, command: string[], options: ServerOptions, how: ProcessOptions) {
   const [program = "", ...args] = [...(options.prefix ?? []), ...command, ...(options.args ?? [])];
-  const server = await startProcess(program, args, { cwd: folder, ...how });
-  return async () => {
+  const start = () => startProcess(program, args, { cwd: folder, ...how });
+  let server = await start();
+  const stop = async () => {
     await server.stop();
     await removeFolder(folder);
   };
+  stop.restart = async () => {
+    await server.stop();
+    server = await start();
+  };
+  return stop;
 }
 
 export async function makeCertificates(folder: string) {

@@ -89,6 +89,7 @@ export async function runMysqlServer(
     folder,
     ca,
     stop,
+    restart: stop.restart,
     async createDatabase() {
       const name = `app${++databases}`;
       await query(undefined, `create database ${name}`);

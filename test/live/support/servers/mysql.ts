@@ -28,7 +28,7 @@ export async function startMysql(options: SqlServerOptions = {}): Promise<SqlSer
   ];
   await execa(tools.mysqld, [...storage, "--initialize-insecure"]);
   const users = ["app@localhost", "app@'127.0.0.1'"].flatMap((user) => [
-    `create user ${user} identified by '${password}' ${tls && user.includes("127") ? "require ssl" : ""};`,
+    `create user if not exists ${user} identified by '${password}' ${tls && user.includes("127") ? "require ssl" : ""};`,
     `grant all on *.* to ${user} with grant option;`,
   ]);
   writeFileSync(join(folder, "init.sql"), users.join("\n"));

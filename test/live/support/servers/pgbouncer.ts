@@ -7,10 +7,10 @@ import { tools } from "../tools.ts";
 import { dropRoot } from "./postgres.ts";
 
 /** `settings` are lines of pgbouncer.ini, such as "pool_mode = transaction". */
-export async function startPgbouncer(server: SqlServer, settings: string[]) {
+export async function startPgbouncer(server: SqlServer, settings: string[], users = ["app"]) {
   const folder = tempFolder("pgbouncer");
   const port = await freePort();
-  writeFileSync(join(folder, "users"), `"app" "${password}"\n`);
+  writeFileSync(join(folder, "users"), users.map((user) => `"${user}" "${password}"\n`).join(""));
   const lines = [
     ...["[databases]", `* = host=127.0.0.1 port=${server.port}`],
     ...["[pgbouncer]", "listen_addr = 127.0.0.1", `listen_port = ${port}`, "unix_socket_dir ="],

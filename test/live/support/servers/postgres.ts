@@ -67,6 +67,7 @@ export async function startPostgres(options: SqlServerOptions = {}): Promise<Sql
     folder,
     ca: tls?.ca,
     stop,
+    restart: stop.restart,
     async createDatabase() {
       const name = `app${++databases}`;
       await query("postgres", `create database ${name}`);

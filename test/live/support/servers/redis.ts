@@ -114,5 +114,5 @@ async function runRedis(options: ServerOptions, settings: string[]): Promise<Red
     ready: async () => (await call("ping")) === "PONG",
   });
   const url = `${tls ? "rediss" : "redis"}://:${password}@127.0.0.1:${port}`;
-  return { url, port, password, socket, folder, ca: tls?.ca, call, stop };
+  return { url, port, password, socket, folder, ca: tls?.ca, call, stop, restart: stop.restart };
 }

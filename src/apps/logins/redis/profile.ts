@@ -1,0 +1,67 @@
+// The ACL users of a Redis server or Cluster, as accounts.
+import { isRedisUrl, type Keyspace, nameSchema, openKeyspace, type Profile, Refusal } from "../../../kit/index.ts";
+import { NO_OPTIONS, partsOf } from "../parts.ts";
+import { replicas } from "../server.ts";
+import { info, NOT_SAVED, save, saveCommands } from "./saving.ts";
+import { mayRun, nodeUsers, userParts, users } from "./users.ts";
+
+export const profile: Profile<unknown, { server: string }> = {
+  ...NO_OPTIONS,
+  stores: { server: { address: nameSchema.describe("redis://…, as a user that may run ACL") } },
+  async open(site, { server: url }) {
+    if (!isRedisUrl(url)) throw new Refusal(`apps.${site.name}.server: expected a redis:// or rediss:// URL`);
+    // The keyspace's own check and scrub are about keys, which this user need not be able to read.
+    const keyspace = site.store(`logins ${url}`, (): Keyspace => {
+      const opened = openKeyspace(url, site.folder);
+      return { ...opened, check: async () => void (await opened.primaries()), scrub: undefined };
+    });
+    const [self] = (await keyspace.onPrimaries("acl", "whoami")).map(String);
+    const versions = await ofEachNode(keyspace, "server", "redis_version");
+    if (self === undefined || versions.some((version) => version < 7)) {
+      throw new Refusal(`${keyspace.name}: the redis-logins profile needs Redis 7 or later`);
+    }
+
+    const { login, password, rights, connections } = userParts(keyspace, self);
+    const server = {
+      store: keyspace,
+      schemes: /^redis/i,
+      self,
+      logins: () => users(keyspace),
+      login: {
+        ...login,
+        async rehearse() {
+          await login.rehearse?.();
+          for (const { command } of await saveCommands(keyspace)) if (command) await mayRun(keyspace, self, ...command);
+        },
+      },
+      password,
+      connections,
+      rights: { rules: rights },
+    };
+    return partsOf(site, server, {
+      exposures: [
+        async () => ((await saveCommands(keyspace)).some(({ command }) => !command) ? [NOT_SAVED] : []),
+        {
+          outlives: ["session"],
+          async find() {
+            const counts = await ofEachNode(keyspace, "replication", "connected_slaves");
+            const count = counts.reduce((sum, each) => sum + each, 0);
+            return replicas(count, "Users are not replicated, so each keeps its own, and their connections.");
+          },
+        },
+      ],
+      // This runs after every edit and on every rerun, so a save that has failed is tried again and never forgotten.
+      async invalidate(ids) {
+        // A closed user has no password, nor has one that was just restored. Cutting connections changes no user.
+        const named = (await nodeUsers(keyspace)).filter(({ name }) => ids.includes(name));
+        if (named.some(({ isOn, passwords }) => !isOn || passwords.length === 0)) await save(keyspace);
+      },
+      newPassword: "From an administrator: ACL SETUSER USER >PASSWORD, and then ACL SAVE or CONFIG REWRITE.",
+    });
+  },
+};
+
+async function ofEachNode(keyspace: Keyspace, section: string, field: string): Promise<number[]> {
+  const values = (await keyspace.primaries()).map((node) => info(node, section, field));
+  return (await Promise.all(values)).map((value) => Number.parseInt(value, 10));
+}
