@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { audit } from "../commands/audit/audit.ts";
 import { policyOf } from "../commands/audit/policy.ts";
-import { type AuditResult, SEVERITIES } from "../commands/audit/result.ts";
+import { type AuditResult, fails, SEVERITIES } from "../commands/audit/result.ts";
 import { localDate } from "../commands/roster/dates.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
 import { currentStaff, namesOf } from "../commands/roster/standing.ts";
@@ -10,13 +10,15 @@ import { auditCsv, auditDocument } from "../output/audit/document.ts";
 import { auditText, verdictLine } from "../output/audit/text.ts";
 import { html } from "../output/document/html.ts";
 import { markdown } from "../output/document/markdown.ts";
+import { auditGauges } from "../output/metrics.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
+import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
 import { withRosterFlags } from "./roster.ts";
-import { action, CHECK_STATUS, type Outcome } from "./run.ts";
+import { action, CHECK_STATUS } from "./run.ts";
 
-interface AuditFlags extends FormatFlags, RosterOptions, Pick<AuditResult, "failOn"> {
+interface AuditFlags extends FormatFlags, MetricsFlags, RosterOptions, Pick<AuditResult, "failOn"> {
   readonly roster?: string;
 }
 
@@ -29,8 +31,11 @@ export function register(program: Command): void {
         .choices([...SEVERITIES, "none"])
         .default("high"),
     )
-    .option("--roster <file>", "HR's list of current staff: names, CSV or TSV; - reads standard input");
-  withFormatFlags(withRosterFlags(command), DOCUMENT_FORMATS).action(action(runAudit));
+    .option("--roster <file>", "HR's list of current staff: names, CSV or TSV; - reads standard input")
+    .addOption(metricsOption());
+  withFormatFlags(withRosterFlags(command), DOCUMENT_FORMATS).action(
+    action<AuditFlags>((context, flags) => withMetrics(context, "audit", flags, () => runAudit(context, flags))),
+  );
   withHelp(command, ["sessctl audit", "sessctl audit --roster staff.csv --fail-on medium --output audit.html"], {
     0: "no finding at or above --fail-on, apart from accepted ones",
     1: "a finding",
@@ -38,7 +43,7 @@ export function register(program: Command): void {
   });
 }
 
-async function runAudit(context: Context, flags: AuditFlags): Promise<Outcome> {
+async function runAudit(context: Context, flags: AuditFlags): Promise<Measured> {
   // Left alone, V8 lets a scan's garbage grow to several times the findings that are kept.
   setFlagsFromString("--heap-growing-percent=25");
   const { roster, failOn } = flags;
@@ -49,7 +54,7 @@ async function runAudit(context: Context, flags: AuditFlags): Promise<Outcome> {
   const result = await audit(await context.job("read"), apps, { policy, staff, failOn });
   context.terminal.clearProgress();
   const status = CHECK_STATUS[result.verdict];
-  return deliver(
+  const outcome = await deliver(
     "audit",
     flags,
     { result, status, summary: verdictLine(result) },
@@ -60,6 +65,12 @@ async function runAudit(context: Context, flags: AuditFlags): Promise<Outcome> {
       html: () => html(auditDocument(result)),
     },
   );
+  const failing = result.findings.filter((finding) => fails(finding, failOn));
+  return {
+    ...outcome,
+    gauges: () => auditGauges(result),
+    trouble: failing.map(({ id, summary }) => `${id}: ${summary}`),
+  };
 }
 
 /** Somebody who has clearly left is no longer staff, as for `offboard --from`. */

@@ -4,6 +4,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { exitStatusOf } from "../access/result/verdict.ts";
 import type { Mode, Person } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
+import { accessNews, accessTrouble } from "../output/news.ts";
 import { blocks, count } from "../output/text.ts";
 import type { Context } from "./context.ts";
 import {
@@ -94,6 +95,8 @@ export function accessOutcome(
       return blocks(accessText(result, now(), nothingLeft), remnants);
     },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
+    news: accessNews(result),
+    trouble: accessTrouble(result),
     notable: cameBack || result.passedOver?.some(({ accepted }) => !accepted),
   };
 }

@@ -35,6 +35,15 @@ export class Context {
     return this.#config;
   }
 
+  /** For what follows the command's own work, which has already reported a bad config. */
+  get configIfReadable(): Config | undefined {
+    try {
+      return this.config;
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Those named with `--app`, or all. */
   async apps(names: readonly string[] = this.flags.app ?? []): Promise<ConfiguredApp[]> {
     this.#apps ??= await configuredApps(this.config, names, this.now, () => this.#anyJournal());

@@ -3,7 +3,7 @@ import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { stripVTControlCharacters } from "node:util";
 import { type Command, Option } from "commander";
-import { journalOf } from "../config/config.ts";
+import { configPath, journalOf } from "../config/config.ts";
 import { keyPathOf } from "../journal/files.ts";
 import { codeOf, Refusal } from "../model/errors.ts";
 import { jsonPieces } from "../output/document/json.ts";
@@ -45,22 +45,28 @@ export function withFormatFlags(command: Command, formats: readonly string[]): C
 }
 
 /** Refuses an `--output` that cannot be written or that sessctl itself reads, before any long work. */
-export function checkOutput({ config }: Context, { output }: FormatFlags, ...inputs: (string | undefined)[]): void {
+export function checkOutput(context: Context, { output }: FormatFlags, ...inputs: (string | undefined)[]): void {
   if (output === undefined) return;
-  const identityOf = (path: string): string | undefined => {
-    try {
-      const { dev, ino } = statSync(path);
-      return `${dev}:${ino}`;
-    } catch {
-      return undefined;
-    }
-  };
   if (!identityOf(dirname(output))) throw new Refusal(`cannot write ${output}: there is no folder ${dirname(output)}`);
-  const { location } = journalOf(config);
-  const read = [config.file.name, location, keyPathOf(location), ...inputs];
-  const target = identityOf(output);
-  if (target && read.some((path) => path !== undefined && identityOf(path) === target)) {
+  if (isOwnFile(context, output, ...inputs))
     throw new Refusal(`--output would overwrite ${output}, which sessctl reads`);
+}
+
+/** Is this the config, the journal, its key or one of the inputs, under whatever name? */
+export function isOwnFile(context: Context, path: string, ...inputs: (string | undefined)[]): boolean {
+  const config = context.configIfReadable;
+  const journal = config && journalOf(config).location;
+  const own = [configPath(context.flags.config), journal, journal && keyPathOf(journal), ...inputs];
+  const target = identityOf(path);
+  return target !== undefined && own.some((each) => each !== undefined && identityOf(each) === target);
+}
+
+function identityOf(path: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(path);
+    return `${dev}:${ino}`;
+  } catch {
+    return undefined;
   }
 }
 

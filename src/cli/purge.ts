@@ -1,12 +1,12 @@
-import { type Command, Option } from "commander";
-import writeFileAtomic from "write-file-atomic";
+import type { Command } from "commander";
 import { type PurgeOptions, purge, purgeStatus } from "../commands/purge/purge.ts";
 import { MINUTE, parseDuration } from "../model/time.ts";
-import { purgeMetrics, purgeText } from "../output/purge.ts";
+import { metricsText, purgeGauges, timeGauges } from "../output/metrics.ts";
+import { purgeText } from "../output/purge.ts";
 import { blocks } from "../output/text.ts";
-import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";
 import { durationOption, maxSkewOption, scrubOption, withHelp } from "./flags.ts";
+import { metricsOption, writeMetrics } from "./metrics.ts";
 import { remnantsLine } from "./remnants.ts";
 import { action, type Outcome } from "./run.ts";
 import type { Terminal } from "./terminal.ts";
@@ -23,7 +23,7 @@ export function register(program: Command): void {
     .addOption(durationOption("--budget <duration>", "stop after this long, and say what is left"))
     .addOption(maxSkewOption())
     .addOption(scrubOption())
-    .addOption(new Option("--metrics <file>", "write the result there in Prometheus text format").conflicts("dryRun"))
+    .addOption(metricsOption())
     .option("--dry-run", "count what would go, and change nothing")
     .action(action(runPurge));
   withHelp(command, ["sessctl purge --dry-run", "sessctl purge --quiet --budget 5m --metrics sessctl.prom"], {
@@ -43,9 +43,9 @@ async function runPurge(context: Context, { metrics, ...flags }: PurgeFlags): Pr
     onProgress: terminal.showsProgress ? await progressBar(terminal) : undefined,
   });
   if (metrics !== undefined) {
-    await writeFileAtomic(metrics, purgeMetrics(result, now(), now() - startedAt)).catch((error) => {
-      result = { ...result, errors: [...result.errors, `cannot write ${metrics}: ${causeOf(error)}`] };
-    });
+    const text = metricsText("purge", [...purgeGauges(result), ...timeGauges(startedAt, now())]);
+    const problem = await writeMetrics(context, metrics, text);
+    if (problem) result = { ...result, errors: [...result.errors, problem] };
   }
   const removals = flags.scrub ? [] : result.apps.map(({ app, sources }) => ({ app, steps: sources }));
   return {

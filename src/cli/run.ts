@@ -24,6 +24,9 @@ export interface Outcome {
   readonly status: Status;
   /** Something happened that a person should know, so the text is printed even with `--quiet`. */
   readonly notable?: boolean;
+  /** Sentences for the webhook. Any news is sent whatever the exit status; trouble explains a status other than 0. */
+  readonly news?: readonly string[];
+  readonly trouble?: readonly string[];
 }
 
 /** Makes a commander action. The work gets the global flags among its own, and the command's arguments. */
@@ -35,32 +38,37 @@ export function action<Flags, Args extends readonly unknown[] = []>(
     const command = this.parent?.parent ? `${this.parent.name()} ${this.name()}` : this.name();
     const terminal = new Terminal(flags);
     const context = new Context(flags, terminal, interruption(terminal));
+    const isDryRun = "dryRun" in flags && flags.dryRun;
     let status: Status;
     let output = "";
     let report: StepReport;
+    let told: Pick<Outcome, "result" | "news" | "trouble">;
     try {
       const outcome = await work(context, flags, ...(this.processedArgs as unknown as Args));
       status = outcome.status;
       const { verdict, run }: StepReport = outcome.result;
       report = { verdict, run };
+      told = outcome;
       if (flags.json && outcome.printJson) await outcome.printJson();
       else if (flags.json) output = resultJson(command, outcome.result);
       else if (!flags.quiet || status !== 0 || outcome.notable)
         output = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
     } catch (error) {
-      status = error instanceof Refusal ? 2 : 3;
+      status = failureStatus(error);
+      told = { result: failure(messageOf(error), status), trouble: [messageOf(error)] };
       report = { error: messageOf(error), cancelled: error instanceof Cancelled || undefined };
       terminal.show(`sessctl: ${plainLines(messageOf(error))}`);
       if (flags.json) output = failureJson(command, messageOf(error), status);
     }
     // Failing to remember a store only means that it has to show a session again.
-    if (!("dryRun" in flags && flags.dryRun))
+    if (!isDryRun)
       await waitAtMost(
         5 * SECOND,
         context.rememberStores().catch(() => undefined),
       );
     terminal.clearProgress();
     await new Promise((resolve) => process.stdout.write(output, resolve));
+    if (!isDryRun) await notifyIfDue(context, command, status, told);
     await new Promise((resolve) => process.stderr.write("", resolve));
     // As a checklist's step, it has a channel to the checklist.
     if (process.connected) await new Promise((resolve) => process.send?.(report, resolve));
@@ -68,6 +76,37 @@ export function action<Flags, Args extends readonly unknown[] = []>(
     await waitAtMost(SECOND, context.close());
     process.exit(status);
   };
+}
+
+export function failureStatus(error: unknown): Status {
+  return error instanceof Refusal ? 2 : 3;
+}
+
+/** A checklist reports the failure of a step itself, and may even expect it. Nothing here changes the exit status. */
+async function notifyIfDue(
+  context: Context,
+  command: string,
+  status: Status,
+  { result, news = [], trouble = [] }: Pick<Outcome, "result" | "news" | "trouble">,
+): Promise<void> {
+  const isAttended = process.stdin.isTTY || process.stderr.isTTY;
+  const isOwnFailure = status !== 0 && !process.connected;
+  if (isAttended || (!isOwnFailure && news.length === 0)) return;
+  const config = context.configIfReadable;
+  if (config?.notify === undefined) return;
+  const { verdict, run }: StepReport = result;
+  const facts = [verdict && `Verdict: ${verdict}.`, ...news, ...(status === 0 ? [] : trouble), run && `Run: ${run}`];
+  try {
+    const { notify } = await import("./notify.ts");
+    await notify(config, {
+      command,
+      status,
+      news: facts.flatMap((fact) => fact || []),
+      result: envelope(command, result),
+    });
+  } catch (error) {
+    context.terminal.show(`sessctl: the webhook was not notified: ${plainLines(messageOf(error))}`);
+  }
 }
 
 export function envelope(command: string, result: object): object {
@@ -79,7 +118,11 @@ function resultJson(command: string, result: object): string {
 }
 
 export function failureJson(command: string, message: string, status: Status): string {
-  return resultJson(command, { verdict: status === 3 ? "unknown" : undefined, error: { status, message } });
+  return resultJson(command, failure(message, status));
+}
+
+function failure(message: string, status: Status): object {
+  return { verdict: status === 3 ? "unknown" : undefined, error: { status, message } };
 }
 
 /** The first signal asks the work to stop at its next safe point. Any point is recoverable, so a second ends it at once. */

@@ -3,6 +3,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { verify } from "../access/verify.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import type { Job } from "../model/job.ts";
+import { verifyGauges } from "../output/metrics.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {
@@ -16,9 +17,10 @@ import {
   withHelp,
   withTolerate,
 } from "./flags.ts";
-import { action, type Outcome } from "./run.ts";
+import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
+import { action } from "./run.ts";
 
-interface VerifyFlags extends ChangeFlags, AliasFlags {
+interface VerifyFlags extends ChangeFlags, AliasFlags, MetricsFlags {
   readonly fix?: boolean;
   readonly tolerate?: number;
 }
@@ -28,15 +30,20 @@ export function register(program: Command): void {
     .command("verify")
     .description("is it still closed? With no name, everything in the ledger")
     .argument("[user...]", "login names or e-mail addresses")
-    .option("--fix", "close again what has come back, and finish what is pending");
-  withTolerate(withChangeFlags(withAliasFlags(command))).action(action(runVerify));
+    .option("--fix", "close again what has come back, and finish what is pending")
+    .addOption(metricsOption());
+  withTolerate(withChangeFlags(withAliasFlags(command))).action(
+    action<VerifyFlags, [string[]]>((context, flags, users) =>
+      withMetrics(context, "verify", flags, () => runVerify(context, flags, users)),
+    ),
+  );
   withHelp(command, ["sessctl verify alice", "sessctl verify --fix --yes --quiet"], {
     ...VERDICT_STATUSES,
     3: "unknown: a store could not be read, or there is no ledger",
   });
 }
 
-async function runVerify(context: Context, flags: VerifyFlags, users: string[]): Promise<Outcome> {
+async function runVerify(context: Context, flags: VerifyFlags, users: string[]): Promise<Measured> {
   const { terminal } = context;
   const apps = await context.apps();
   const people = withAliases(users.map(personNamed), flags, apps);
@@ -60,12 +67,13 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
   const nothingLeft = checked
     ? "every store was read back, and no way in remains."
     : "the ledger has nothing that must stay closed.";
-  return accessOutcome(
+  const outcome = accessOutcome(
     context,
     flags.fix && flags.dryRun ? { ...result, dryRun: true } : result,
     flags.tolerate,
     nothingLeft,
   );
+  return { ...outcome, gauges: () => verifyGauges(result) };
 }
 
 /** A check is evidence, so it is logged; but it still runs where the journal can only be read. */

@@ -19,7 +19,7 @@ export function loadConfig(path: string): Config {
   if (!existsSync(path))
     throw new Refusal(`there is no config at ${path}. Write one with sessctl init, or name one with --config`);
   const file = new YamlFile(path);
-  return { ...file.read([], configSchema, ["apps"]), file };
+  return { ...file.read([], configSchema, ["apps", "notify"]), file };
 }
 
 export function journalOf({ file, journal = ".sessctl/journal.db", journalKey }: Config): Omit<JournalOptions, "mode"> {

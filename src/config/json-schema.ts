@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { profileFileSchema } from "../kit/data/schema.ts";
+import { notifySchema } from "./notify.ts";
 import { probeSchema } from "./probe.ts";
 import { shippedProfiles } from "./profiles.ts";
 import { appSchema, configSchema, profileSchema } from "./schema.ts";
@@ -11,7 +12,7 @@ export async function configJsonSchema(): Promise<object> {
     const then = convert(app.extend({ probe: probeSchema.optional() }));
     return { if: { properties: { profile: { const: profile.name } }, required: ["profile"] }, then };
   });
-  const config = convert(configSchema);
+  const config = convert(configSchema.extend({ notify: notifySchema.optional() }));
   return {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "sessctl.yaml",

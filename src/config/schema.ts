@@ -34,6 +34,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Ids that are accepted for everybody and for good, each with its reason"),
   policy: policySchema.optional(),
+  notify: z.unknown().optional(),
   apps: z.record(labelSchema, z.unknown()).refine((apps) => Object.keys(apps).length > 0, "expected at least one app"),
 });
 

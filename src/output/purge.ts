@@ -38,36 +38,3 @@ function leftCell({ left, leftIsExact }: SourcePurge): Cell {
   if (left === null) return { text: "not known", paint: colour.magenta };
   return leftIsExact ? left : `at least ${left.toLocaleString("en-US")}`;
 }
-
-/** Prometheus text format. Names of apps and sources hold nothing that a label would need escaped. */
-export function purgeMetrics({ apps, errors }: PurgeResult, finishedAt: number, took: number): string {
-  const perSource = (read: (source: SourcePurge) => number | null): [string, number][] =>
-    apps.flatMap(({ app, sources }) =>
-      sources.map((source): [string, number] => [`{app="${app}",source="${source.source}"}`, read(source) ?? NaN]),
-    );
-  const gauge = (name: string, help: string, samples: readonly [labels: string, value: number][]): string[] => [
-    `# HELP sessctl_purge_${name} ${help}`,
-    `# TYPE sessctl_purge_${name} gauge`,
-    ...samples.map(([labels, value]) => `sessctl_purge_${name}${labels} ${value}`),
-  ];
-  const lines = [
-    ...gauge(
-      "removed_entries",
-      "Entries that the last run removed.",
-      perSource(({ removed }) => removed),
-    ),
-    ...gauge(
-      "left_entries",
-      "Expired entries that the last run left, at least.",
-      perSource(({ left }) => left),
-    ),
-    ...gauge(
-      "success",
-      "0 if the app was refused, or a store or the journal failed.",
-      apps.map((each) => [`{app="${each.app}"}`, Number(each.errors.length + errors.length === 0)]),
-    ),
-    ...gauge("duration_seconds", "How long the last run took.", [["", took / 1000]]),
-    ...gauge("last_run_timestamp_seconds", "When the last run ended.", [["", finishedAt / 1000]]),
-  ];
-  return `${lines.join("\n")}\n`;
-}

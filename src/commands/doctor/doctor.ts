@@ -13,7 +13,7 @@ import { checkConfigFile, checkJournal } from "./own-files.ts";
 import { checkReach } from "./reach.ts";
 import type { AppHealth, DoctorResult, Finding, Report, SourceHealth } from "./result.ts";
 import { proveOtherEdits } from "./rights.ts";
-import { checkSource, MAPPING_REMEDY, WRITE_REMEDY } from "./sources.ts";
+import { checkSource, type Failure, MAPPING_REMEDY, reportFailures, WRITE_REMEDY } from "./sources.ts";
 
 type Running = Pick<Job, "now" | "signal" | "progress">;
 
@@ -52,7 +52,8 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
     work().catch((error) => {
       if (error instanceof Refusal && code === "open") throw error;
       const isReported =
-        code === "accounts" && [...findings.values()].some(({ summary }) => summary.includes(messageOf(error)));
+        ["accounts", "write"].includes(code) &&
+        [...findings.values()].some(({ summary }) => summary.includes(messageOf(error)));
       if (!isReported) report(code, `${messageOf(error)}.`, remedy, { unknown });
       return undefined;
     });
@@ -78,12 +79,17 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
   const sources: SourceHealth[] = [];
   if (app) {
     await connect();
+    const failures: Failure[] = [];
+    const fail = (failure: Failure): void => void failures.push(failure);
     for (const source of app.sources) {
       progress(name, source.name);
       const { kind, store } = source;
       const skipped = { source: source.name, kind, store: store.name, counts: null, writable: null };
-      sources.push(reachable.get(store) === false ? skipped : await checkSource(handle, app, source, signal, report));
+      sources.push(
+        reachable.get(store) === false ? skipped : await checkSource(handle, app, source, signal, report, fail),
+      );
     }
+    reportFailures(failures, report);
     reportEmptyStores(sources, report);
     await checkReach(handle, app.accounts, report);
     await attempt("write", `Check that the column exists. ${WRITE_REMEDY}`, () => proveOtherEdits(handle));

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { profileOf } from "../../config/apps.ts";
 import { type Config, journalOf } from "../../config/config.ts";
+import { notifySchema } from "../../config/notify.ts";
 import { keyPathOf } from "../../journal/files.ts";
 import { type OpenJournal, openJournal } from "../../journal/open.ts";
 import { secretOptions } from "../../kit/options.ts";
@@ -18,8 +19,8 @@ const OTHERS_MAY_USE = 0o077;
 const OTHERS_MAY_WRITE = 0o022;
 const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:[^\s/@]+@|[?&]\w*password=[^&]/i;
 
-export async function checkConfigFile({ file, apps }: Config): Promise<Finding[]> {
-  const secrets = ["/journalKey"];
+export async function checkConfigFile({ file, apps, notify }: Config): Promise<Finding[]> {
+  const secrets = ["/journalKey", "/notify/webhook"];
   const ofProfiles: Finding[] = [];
   for (const name of Object.keys(apps)) {
     // A mistake in an entry is reported with its app.
@@ -50,6 +51,11 @@ export async function checkConfigFile({ file, apps }: Config): Promise<Finding[]
     findings.push(
       ...looseMode(`secret/${path}`, resolve(file.folder, path), 0o007, "any user can read this secret", "600"),
     );
+  }
+  try {
+    if (notify !== undefined) file.read(["notify"], notifySchema);
+  } catch (error) {
+    findings.push({ id: "notify", summary: `${messageOf(error)}.`, remedy: "Correct it, or nobody is notified." });
   }
   return findings;
 }

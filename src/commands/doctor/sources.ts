@@ -2,6 +2,7 @@ import type { ConfiguredApp } from "../../config/apps.ts";
 import type { App, Source } from "../../model/app.ts";
 import { messageOf, SchemaError } from "../../model/errors.ts";
 import type { Entry } from "../../model/holding.ts";
+import { groupBy } from "../../model/lists.ts";
 import { pathOf } from "../../sources/fields.ts";
 import { RowTable } from "../../sources/rows/table.ts";
 import { sample, unitOf } from "../../sources/unmapped/samples.ts";
@@ -15,12 +16,35 @@ export const MAPPING_REMEDY =
 export const WRITE_REMEDY =
   "Use the primary server and an account that may update, delete and insert there; for files, run as root or the app's user.";
 
+/** Why a source cannot be read ("source") or edited ("write"). */
+export interface Failure {
+  readonly code: "source" | "write";
+  readonly source: Source;
+  readonly cause: string;
+  readonly remedy: string;
+  readonly unknown: boolean;
+}
+
+/** Sources that fail in one store for one reason share a finding, under the name of the first. */
+export function reportFailures(failures: readonly Failure[], report: Report): void {
+  const reasonOf = ({ code, source: { store, table }, cause }: Failure): string =>
+    JSON.stringify([code, store.name, table === undefined ? cause : cause.replaceAll(table, "")]);
+  for (const [first, ...others] of groupBy(failures, reasonOf).values()) {
+    if (!first) continue;
+    const { code, source, cause, remedy, unknown } = first;
+    const likewise = others.length > 0 ? ` Nor can ${others.map((each) => each.source.name).join(", ")}.` : "";
+    const summary = `${source.name} cannot be ${code === "write" ? "edited" : "read"}: ${cause}.${likewise}`;
+    report(`${code}/${source.name}`, summary, remedy, { unknown });
+  }
+}
+
 export async function checkSource(
   handle: ConfiguredApp,
   { accounts }: App,
   source: Source,
   signal: AbortSignal,
   report: Report,
+  fail: (failure: Failure) => void,
 ): Promise<SourceHealth> {
   const { name, kind, store } = source;
   const health = { source: name, kind, store: store.name };
@@ -45,11 +69,11 @@ export async function checkSource(
     signal.throwIfAborted();
     const isSchema = error instanceof SchemaError;
     const remedy = source.table ? MAPPING_REMEDY : "Check its address in the config, and that this user may read it.";
-    report(`source/${name}`, `${name} cannot be read: ${messageOf(error)}.`, remedy, { unknown: !isSchema });
+    fail({ code: "source", source, cause: messageOf(error), remedy, unknown: !isSchema });
     return { ...health, counts: null, writable: null };
   }
   const writable = await proveEdits(handle, source).catch((error) => {
-    report(`write/${name}`, `${name} cannot be edited: ${messageOf(error)}.`, WRITE_REMEDY);
+    fail({ code: "write", source, cause: messageOf(error), remedy: WRITE_REMEDY, unknown: false });
     return false;
   });
   return { ...health, counts: census.counts, writable };
