@@ -114,6 +114,8 @@ sources:
     label: name
     started: *created
     lastUsed: *updated
+    salted:
+      { scheme: pbkdf2-sha256, hash: token_hash, salt: token_salt, rounds: 10000, bytes: 50, ends: token_last_eight }
     also: [{ field: id, table: access_token_resource_repo, key: token_id, optional: true }]
   # Forgejo keeps remember-me, reset and activation tokens here.
   forgejo-tokens:
@@ -145,6 +147,7 @@ sources:
     table: oauth2_grant
     owner: user_id
     secret: [id, created_unix]
+    claim: gnt
     keys: unique
     started: *created
     also: [{ field: id, table: oauth2_authorization_code, key: grant_id, optional: true }]

@@ -65,7 +65,8 @@ export async function revoke(
       early.map((plan) => workOf(plan)),
       people,
     );
-    if ("fingerprint" in selector) await refuseUnknownFingerprint(job, selector.fingerprint, found);
+    if ("fingerprint" in selector && typeof selector.fingerprint === "string")
+      await refuseUnknownFingerprint(job, selector.fingerprint, found);
     if (options.dryRun) return { ...found, dryRun: true };
     await options.confirm?.({ apps: found.apps, waiting: [] });
   } else if (options.confirm) await options.confirm(await preview(job, plannings, workOf, people));

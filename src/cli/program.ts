@@ -21,6 +21,8 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
 
   revoke: () => import("./revoke.ts"),
 
+  whose: () => import("./whose.ts"),
+
   verify: () => import("./verify.ts"),
 
   restore: () => import("./restore.ts"),

@@ -1,18 +1,34 @@
+import { openSync } from "node:fs";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { ReadStream } from "node:tty";
 import { Cancelled, Refusal } from "../model/errors.ts";
 import { plain, plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
 
 /** Messages, progress and questions. All go to stderr, which leaves stdout to the result. */
 export class Terminal {
-  readonly canPrompt = process.stdin.isTTY === true && process.stderr.isTTY === true;
   readonly showsProgress: boolean;
   readonly #quiet: boolean;
   readonly #doing = new Map<string, string>();
+  #keyboard: ReadStream | undefined;
 
   constructor({ quiet = false }: GlobalFlags) {
     this.#quiet = quiet;
     this.showsProgress = process.stderr.isTTY === true && !quiet && process.env.TERM !== "dumb";
+  }
+
+  get canPrompt(): boolean {
+    return (this.#keyboard ?? process.stdin).isTTY === true && process.stderr.isTTY === true;
+  }
+
+  /** For a command whose standard input is data: questions go to the controlling terminal, if there is one. */
+  turnToKeyboard(): void {
+    if (process.stdin.isTTY || !process.stderr.isTTY) return;
+    try {
+      this.#keyboard = new ReadStream(openSync("/dev/tty", "r"));
+    } catch {
+      // There is none, so nothing can be asked.
+    }
   }
 
   /** Text that is ready for the terminal. */
@@ -39,13 +55,17 @@ export class Terminal {
 
   /** Asks with @inquirer/prompts. Ctrl-C at the question is a Refusal. */
   async ask<T>(
-    question: (prompts: typeof import("@inquirer/prompts"), context: { output: NodeJS.WriteStream }) => Promise<T>,
+    question: (
+      prompts: typeof import("@inquirer/prompts"),
+      context: { input: ReadStream; output: NodeJS.WriteStream },
+    ) => Promise<T>,
   ): Promise<T> {
     this.clearProgress();
     try {
       const prompts = await import("@inquirer/prompts");
-      await dropTypedAhead();
-      return await question(prompts, { output: process.stderr });
+      const input = this.#keyboard ?? process.stdin;
+      await dropTypedAhead(input);
+      return await question(prompts, { input, output: process.stderr });
     } catch (error) {
       throw error instanceof Error && error.name === "ExitPromptError" ? new Cancelled() : error;
     }
@@ -69,8 +89,7 @@ export class Terminal {
 }
 
 /** Keys that were pressed before a question appeared are no answer to it. Ctrl-C still counts. */
-async function dropTypedAhead(): Promise<void> {
-  const { stdin } = process;
+async function dropTypedAhead(stdin: ReadStream): Promise<void> {
   let typed = "";
   const drop = (keys: Buffer | string): void => {
     typed += keys;

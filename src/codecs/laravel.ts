@@ -30,6 +30,16 @@ export function decodeLaravel(stored: Buffer, keys: readonly Buffer[]): Value {
   throw new DecodeError("not a Laravel session: expected a PHP array or JSON, plain, in base64 or encrypted");
 }
 
+/** A cookie, or anything else from Laravel's Encrypter. Undefined unless it is that, and under this key. */
+export function openLaravel(text: string, key: Buffer): Buffer | undefined {
+  try {
+    const json = parseJson(Buffer.from(text, "base64").toString());
+    return isEnvelope(json) ? decryptWith(json, key) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The string stays bytes, because the lengths inside it count bytes. */
 function unserializeBytes(bytes: Buffer): Buffer {
   const reader = new PhpReader(bytes);

@@ -30,6 +30,7 @@ export function registersOf(database: Reader): AllRegisters {
     snapshots: register(database, "snapshots"),
     histories: register(database, "histories"),
     sightings: register(database, "sightings"),
+    salts: register(database, "salts"),
   };
 }
 

@@ -1,5 +1,6 @@
 // What an account holds, and the exposures and notes about what no edit ends.
 import type { Secret } from "./secret.ts";
+import type { Stored } from "./stored.ts";
 import { earliest, ZONE_SPREAD } from "./time.ts";
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
@@ -53,6 +54,8 @@ export interface Holding extends Times {
   readonly keys?: "unique" | "reusable" | "fixed";
   /** The app stores only the public half, so a leak of the store does not give it away. */
   readonly publicKey?: boolean;
+  /** What else the store keeps of the secret, for `whose`. Without it, a leaked string is compared with `key` alone. */
+  stored?(): Stored;
   /** A role or a token's name, for people to read. Never a secret. */
   readonly label?: string;
   /** What `restore` needs. Never a secret, since it is journaled. */

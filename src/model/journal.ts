@@ -4,6 +4,7 @@ import type { Attribution } from "./app.ts";
 import type { Json, Kind, Remark } from "./holding.ts";
 import type { Secret } from "./secret.ts";
 import type { History, Sighting, Snapshot } from "./snapshot.ts";
+import type { Salt } from "./stored.ts";
 
 /** `contain` leaves roles and memberships. */
 export type Mode = "offboard" | "contain";
@@ -121,6 +122,12 @@ export interface Revoked {
   readonly expiresAt?: number;
 }
 
+/** The salt of a revoked credential. `tail` is a fingerprint of its last characters, where the app kept them. */
+export interface RevokedSalt extends Salt {
+  readonly tail?: { readonly length: number; readonly fingerprint: string };
+  readonly expiresAt?: number;
+}
+
 export interface Acceptance {
   readonly id: string;
   readonly reason: string;
@@ -221,6 +228,7 @@ export interface Registers {
   /** By account id. */
   histories: History;
   sightings: Sighting;
+  salts: RevokedSalt;
 }
 
 export type JournalWriter = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> } & {

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { formats } from "../codecs/formats.ts";
 import { REVOCABLE, WHILE_DISABLED } from "../model/exposures.ts";
 import { KINDS } from "../model/holding.ts";
+import { DECLARED_SCHEMES } from "../model/stored.ts";
 import { DURATION, DURATION_HINT } from "../model/time.ts";
 import { isZone } from "./zone.ts";
 
@@ -141,6 +142,15 @@ export const parentSchema = link.extend({
   what: nameSchema.optional().describe("What it is, if not the table's name"),
 });
 
+const salted = z.strictObject({
+  scheme: z.enum(DECLARED_SCHEMES),
+  hash: nameSchema,
+  salt: nameSchema,
+  rounds: z.int().positive().optional(),
+  bytes: z.int().positive().max(512).optional().describe("The length of a PBKDF2 hash; 32 by default"),
+  ends: nameSchema.optional().describe("A column with the secret's last characters"),
+});
+
 const PLACES = ["table", "folder", "file", "redis"] as const;
 const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   database: ["table"],
@@ -156,6 +166,8 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   also: ["table"],
   sso: ["table"],
   comesBack: ["table"],
+  salted: ["table"],
+  claim: ["table"],
   sessionKeys: ["folder", "redis"],
   secret: ["table", "file"],
   format: ["folder", "redis"],
@@ -220,6 +232,8 @@ export const sourceSchema = z
     column: nameSchema.optional().describe("The holding is this column, and the row stays"),
     revoke: z.strictObject({ set: values }).optional().describe("Set these columns instead of deleting the row"),
     secret: names.optional().describe("The fields that tell one credential from another"),
+    salted: salted.optional().describe("For whose: how the secret is hashed, where the hash does not say"),
+    claim: nameSchema.optional().describe("For whose: the claim in which a JWT carries this row's id"),
     quick: z.boolean().optional().describe("The owner column has an index, so sessions go in the locking transaction"),
     format: format.optional(),
     prefix: z.string().optional(),

@@ -121,7 +121,7 @@ function endOf(span: Span | undefined, limit: number | undefined): number | unde
 }
 
 /** An entry that cannot be decoded still has the times that lie outside its body. */
-export function leniently(read: () => Field): Field {
+export function leniently<T extends Field>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

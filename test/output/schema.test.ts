@@ -20,7 +20,7 @@ test("every command's real output is valid, and has no field that the schema lea
 }, async () => {
   const app = await startDemo();
   onTestFinished(() => app.stop());
-  await app.signIn("alice");
+  const input = (await app.signIn("alice")).flatMap(({ secrets }) => secrets).join("\n");
   await app.signIn("malice");
   writeFileSync(
     join(app.folder, "leavers.csv"),
@@ -37,6 +37,7 @@ test("every command's real output is valid, and has no field that the schema lea
     "doctor",
     "inspect alice",
     "probe portal",
+    "whose --revoke --dry-run",
     "offboard alice --dry-run",
     `offboard --from leavers.csv --scrub --ticket HR-1 --reason left ${quickly}`,
     `offboard --from later.csv ${quickly}`,
@@ -63,7 +64,10 @@ test("every command's real output is valid, and has no field that the schema lea
   const undescribed = outputChecker(outputJsonSchema({ strict: true }));
   const isValid = addFormats(new Ajv2020({ allowUnionTypes: true })).compile(outputJsonSchema());
   const run = async (line: string) => {
-    const { json } = await sessctl([...line.split(" "), "--json"], { cwd: app.folder });
+    const { json } = await sessctl([...line.split(" "), "--json"], {
+      cwd: app.folder,
+      ...(line.startsWith("whose") && { input }),
+    });
     expect([undescribed(json), isValid(json)], line).toEqual([[], true]);
     return json;
   };

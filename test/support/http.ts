@@ -32,6 +32,11 @@ export class HttpClient {
     return new HttpClient(this.url, Object.fromEntries(kept));
   }
 
+  /** As a browser's developer tools show it. */
+  get cookieHeader(): string {
+    return `Cookie: ${[...this.cookies].map((pair) => pair.join("=")).join("; ")}`;
+  }
+
   cookie(name: string): string {
     const value = this.cookies.get(name);
     if (value === undefined) throw new Error(`no cookie ${name}, only: ${[...this.cookies.keys()].join(", ")}`);

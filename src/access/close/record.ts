@@ -11,6 +11,7 @@ import { iso } from "../../model/time.ts";
 import type { Target } from "../who/target.ts";
 import type { Taken } from "./scan.ts";
 import { markEditing } from "./states.ts";
+import { keepTraces } from "./traces.ts";
 
 export interface Batch {
   readonly source: Source;
@@ -45,7 +46,12 @@ export function fingerprintOwners(journal: Journal, owners: readonly Owner[]): s
   return journal.fingerprint(new Secret(JSON.stringify(owners.map(({ by, value }) => `${by}:${value}`).sort())));
 }
 
-async function keepFingerprints(journal: JournalWriter, job: RunningJob, app: App, { taken }: Batch): Promise<void> {
+async function keepFingerprints(
+  journal: JournalWriter,
+  job: RunningJob,
+  app: App,
+  { source, taken }: Batch,
+): Promise<void> {
   const telling = taken.filter(({ holding }) => holding.keys !== "fixed");
   const credentials = telling.map(({ fingerprint, holding }) => ({
     fingerprint,
@@ -54,6 +60,7 @@ async function keepFingerprints(journal: JournalWriter, job: RunningJob, app: Ap
     expiresAt: holding.absoluteAt ?? holding.expiresAt,
   }));
   await journal.addRevoked(app.name, credentials);
+  if (source.kind === "session" || source.kind === "token") await keepTraces(journal, job, app.name, telling);
 }
 
 async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promise<void> {

@@ -19,7 +19,8 @@ export const UNFINISHED_REVOKE = "unfinished-revoke/";
 export type Selector =
   | { readonly user: Person }
   | { readonly all: true; readonly except: readonly Person[] }
-  | { readonly fingerprint: string };
+  /** One fingerprint, in whichever app has it, or several for each app. */
+  | { readonly fingerprint: string | Readonly<Record<string, readonly string[]>> };
 
 export interface Selection {
   readonly kinds: readonly Revocable[];
@@ -43,8 +44,16 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       review: (found) =>
         outliving(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
     });
-    if ("fingerprint" in selector)
-      return [target(`fingerprint ${selector.fingerprint}`, byFingerprint(selector.fingerprint))];
+    if ("fingerprint" in selector) {
+      const { fingerprint } = selector;
+      const wanted = typeof fingerprint === "string" ? [fingerprint] : (fingerprint[app.name] ?? []);
+      return [
+        target(
+          wanted.length === 1 ? `fingerprint ${wanted[0]}` : `${wanted.length} fingerprints`,
+          byFingerprint(wanted),
+        ),
+      ];
+    }
     if ("user" in selector)
       return matches.map(({ person, subject }) => target(person, byTime(job, app, before), subject));
     const except = Subjects.of(matches.map(({ subject }) => subject));
@@ -95,9 +104,9 @@ function noSource(app: App, kind: Revocable): Remark {
   return kind === "session" ? { code: "no-source/session", appWide: true, summary, remedy } : { note: summary };
 }
 
-function byFingerprint(wanted: string): Choose {
+function byFingerprint(wanted: readonly string[]): Choose {
   return async (offer, source) => ({
-    taken: offer.filter(({ fingerprint, holding }) => fingerprint === wanted && !isAnonymous(holding, source)),
+    taken: offer.filter(({ fingerprint, holding }) => wanted.includes(fingerprint) && !isAnonymous(holding, source)),
   });
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { whoseSchema } from "../../commands/whose/result.ts";
 import { accept, access, inspect, link, offboard, purge, restore } from "./access.ts";
 import { checklist, clock, demo, doctor, init, probe } from "./checks.ts";
 import { audit, log, logVerify, report } from "./evidence.ts";
@@ -12,6 +13,7 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   offboard,
   contain: access,
   revoke: access,
+  whose: { ...whoseSchema.shape, run: text.optional(), revocation: z.object(access).optional() },
   verify: access,
   restore,
   link,

@@ -26,6 +26,7 @@ import { rightNamer } from "./right-names.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
+import { storedCells } from "./stored.ts";
 import { allOf, anyOf, not, RowTable } from "./table.ts";
 import { Through } from "./through.ts";
 
@@ -133,8 +134,16 @@ export class Scanner {
     const read = await readerOf(this.site, { ...mapping, where: inBody }, { owners, ...hooks });
     const identity = this.#identity(table, edit);
     const traitsOf = keyTraits(table, mapping, identity);
+    const cells = storedCells(table, mapping, identity, mapping.table === this.site.accountTable?.name);
     const epochs = this.#epochs(table);
-    const columns = [...table.key, ...identity, ...edit.columns, ...this.#mappedColumns(), ...(hooks.columns ?? [])];
+    const columns = [
+      ...table.key,
+      ...identity,
+      ...cells.columns,
+      ...edit.columns,
+      ...this.#mappedColumns(),
+      ...(hooks.columns ?? []),
+    ];
     const pages = (...more: Sql[]): AsyncIterable<Row[]> => table.pages(columns, allOf([...where, ...more]), epochs);
     const wanted = query === "everyone" || inSql.length < filters.length ? undefined : this.#wanted(query);
     const reading = { table, where: allOf(where), pages };
@@ -157,6 +166,7 @@ export class Scanner {
             ...described,
             keys: entry.keys ?? keys,
             publicKey,
+            stored: cells.of(row),
             label,
             leaves: entry.leaves ?? described?.leaves,
             row,

@@ -111,7 +111,12 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
   function sessionOf(label: string, name: string, client: HttpClient): Credential {
     const cookie = client.snapshot(SESSION);
     const secrets = [cookie.cookie(SESSION).split(".")[0] as string];
-    return { name: label, secrets, works: () => isSignedIn(name, cookie.snapshot()) };
+    return {
+      name: label,
+      secrets,
+      leaked: () => cookie.cookieHeader,
+      works: () => isSignedIn(name, cookie.snapshot()),
+    };
   }
 
   const magicLink = (name: string) =>
@@ -134,12 +139,15 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
           !!(await call(browser(), `/reset-password/${reset}?callbackURL=/`)).location?.includes(reset),
       },
       await magicLink(name),
-      await singleUse(
-        "e-mail code",
-        () => mailed(name, "/email-otp/send-verification-otp", { type: "sign-in" }),
-        (otp) => signsIn(name, (fresh) => call(fresh, "/sign-in/email-otp", { email, otp })),
-        0,
-      ),
+      {
+        whose: "unknown",
+        ...(await singleUse(
+          "e-mail code",
+          () => mailed(name, "/email-otp/send-verification-otp", { type: "sign-in" }),
+          (otp) => signsIn(name, (fresh) => call(fresh, "/sign-in/email-otp", { email, otp })),
+          0,
+        )),
+      },
     ];
   }
 
@@ -190,11 +198,14 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
       },
       sessionOf("impersonation", "customer", impersonating),
       { name: "API key", secrets: [key], works: () => isSignedIn(name, browser(), { "x-api-key": key }) },
-      await singleUse(
-        "one-time token",
-        async () => (await must(client, "/one-time-token/generate")).token as string,
-        async (once) => (await call(browser(), "/one-time-token/verify", { token: once })).status === 200,
-      ),
+      {
+        whose: "ownerless",
+        ...(await singleUse(
+          "one-time token",
+          async () => (await must(client, "/one-time-token/generate")).token as string,
+          async (once) => (await call(browser(), "/one-time-token/verify", { token: once })).status === 200,
+        )),
+      },
       await deviceCode(name, client),
       await invitation(name, client),
     ];
@@ -203,7 +214,7 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
   async function signedToken(name: string, client: HttpClient): Promise<Credential> {
     const { token = "" } = await must(client, "/token");
     const works = async () => (await browser().get(`/jwt?token=${token}`)).json()?.sub === ids[name];
-    return { name: "JWT", secrets: [token], works };
+    return { name: "JWT", secrets: [token], whose: "unknown", works };
   }
 
   const app = {

@@ -181,6 +181,7 @@ async function signIn(url: string, mail: string, name: string): Promise<Credenti
     {
       name: "session",
       secrets: [...cookies.cookies.values()],
+      leaked: () => cookies.cookieHeader,
       works: async () => (await cookies.snapshot().get("/api/me/")).status === 200,
     },
     header("REST framework token", `Token ${token}`, token),
@@ -206,7 +207,12 @@ async function signIn(url: string, mail: string, name: string): Promise<Credenti
         return works;
       },
     },
-    { name: "reset link", secrets: [resetLink], works: async () => (await request().get(resetLink)).status === 302 },
+    {
+      name: "reset link",
+      secrets: [resetLink],
+      whose: "unknown",
+      works: async () => (await request().get(resetLink)).status === 302,
+    },
     { name: "forgot password", secrets: [], works: async () => (await forgotPassword()) !== undefined },
   ];
 }

@@ -95,7 +95,10 @@ async function signIn(url: string, name: string): Promise<Credential[]> {
   });
   return [
     credential("password", password, () => request().post("/login", { form: { username: name, password } })),
-    credential("session", sessionId(client), () => client.snapshot("connect.sid").get("/me")),
+    {
+      ...credential("session", sessionId(client), () => client.snapshot("connect.sid").get("/me")),
+      leaked: () => client.cookieHeader,
+    },
     credential("remember-me", client.cookie("remember"), () => client.snapshot("remember").get("/me")),
     credential("API token", token, () => request().get("/me", { headers: { authorization: `Bearer ${token}` } })),
     credential("reset link", reset, () => request().get(`/reset/${reset}`)),

@@ -132,7 +132,12 @@ async function signIn(url: string, folder: string, name: string): Promise<Creden
   await forgotPassword();
 
   return [
-    { name: "session", secrets: [session], works: () => admits(browser.snapshot().get("/me")) },
+    {
+      name: "session",
+      secrets: [session],
+      leaked: () => browser.cookieHeader,
+      works: () => admits(browser.snapshot().get("/me")),
+    },
     {
       name: "remember-me",
       secrets: [remembered.cookie(recaller)],
@@ -145,6 +150,7 @@ async function signIn(url: string, folder: string, name: string): Promise<Creden
     {
       name: "reset link",
       secrets: [resetToken()],
+      leaked: resetToken,
       works: () => admits(new HttpClient(url).get(`/reset-password?email=${email}&token=${resetToken()}`)),
     },
     { name: "password", secrets: [form.password], works: () => admits(new HttpClient(url).post("/login", { form })) },

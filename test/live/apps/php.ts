@@ -121,10 +121,13 @@ async function signIn(url: string, name: string): Promise<Credential[]> {
     credential("password", [password], () => request().post("/login", { form: { username: name, password } })),
     credential("session", [client.cookie("PHPSESSID")], () => client.snapshot("PHPSESSID").get("/me")),
     // Each use replaces this cookie, so the client keeps the new one and drops the session that came with it.
-    credential("remember-me", [selector, ...hashed(rememberToken)], () => {
-      remembered.cookies.delete("PHPSESSID");
-      return remembered.get("/me");
-    }),
+    {
+      ...credential("remember-me", [selector, ...hashed(rememberToken)], () => {
+        remembered.cookies.delete("PHPSESSID");
+        return remembered.get("/me");
+      }),
+      leaked: () => remembered.cookie("remember"),
+    },
     credential("API token", hashed(token), () =>
       request().get("/me", { headers: { authorization: `Bearer ${token}` } }),
     ),

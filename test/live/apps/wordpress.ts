@@ -161,6 +161,7 @@ export function cookieCredential(name: string, browser: HttpClient | undefined):
   return {
     name,
     secrets: [token, createHash("sha256").update(token).digest("hex")],
+    leaked: () => browser.cookieHeader,
     async works() {
       const thief = browser.snapshot();
       return (await thief.get(ME, { headers: await withNonce(thief) })).status === 200;
@@ -196,11 +197,13 @@ async function signIn(url: string, folder: string, name: string): Promise<Creden
     {
       name: "application password",
       secrets: [minted, minted.replaceAll(" ", "")],
+      leaked: () => minted,
       works: async () => (await new HttpClient(url).get(ME, { headers: { authorization } })).status === 200,
     },
     {
       name: "reset link",
       secrets: [resetKey()],
+      leaked: () => `${url}/wp-login.php?action=rp&key=${resetKey()}&login=${name}`,
       async works() {
         const visitor = new HttpClient(url);
         await visitor.get(`/wp-login.php?action=rp&key=${resetKey()}&login=${name}`);

@@ -6,6 +6,7 @@ import { type Credential, type LiveApp, working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
 import { tempFolder } from "../../support/process.ts";
 import { password as serverPassword } from "../../support/servers/common.ts";
+import { proveWhose } from "./whose.ts";
 
 /** Writes a config with these `apps` into a new folder, which will also hold its journal. Returns the file's path. */
 export function writeConfig(apps: Record<string, object>): string {
@@ -79,18 +80,21 @@ export async function proveOffboarding(apps: LiveApp | LiveApp[], config: string
   const inspected = await run(config, "inspect", user);
   expect(inspected.status, inspected.output).toBe(0);
 
+  const proveRevoked = await proveWhose(config, alice, malice);
+
   const offboarded = await offboard(config, user, ...args);
   expect(offboarded.json.verdict, offboarded.output).toBe(verdict);
   expect(offboarded.status, offboarded.output).toBe(verdict === "closed" ? 0 : 1);
   const verified = await run(config, "verify", user);
   expect(verified.json.verdict, verified.output).toBe(verdict);
+  const lookedUp = await proveRevoked(survivors);
   expect(await working(alice), "after offboarding").toEqual(survivors);
 
   for (const app of [apps].flat()) await app.reEnable("alice");
   expect(await working(alice), "once switched on again").toEqual(survivorsOnceEnabled);
   await expectAllWork(malice);
 
-  expectNoSecrets(config, [...alice, ...malice], [inspected.output, offboarded.output, verified.output]);
+  expectNoSecrets(config, [...alice, ...malice], [inspected.output, offboarded.output, verified.output, ...lookedUp]);
   return { inspected: inspected.json, offboarded: offboarded.json, alice, malice };
 }
 

@@ -56,6 +56,7 @@ export async function rememberMe(url: string, name: string): Promise<Credential>
   return {
     name: "remember-me",
     secrets: kept.cookie("gitea_incredible").split("%3A"),
+    leaked: () => kept.cookieHeader,
     async works() {
       const browser = kept.snapshot();
       await browser.get("/user/login");
@@ -85,6 +86,7 @@ export async function apiToken(url: string, name: string): Promise<Credential> {
   return {
     name: "access token",
     secrets: [token, token.slice(-8)],
+    leaked: () => `Authorization: token ${token}`,
     works: async () => (await opensApi(url, bearer(token))) || opensOverGit(url, name, token),
   };
 }
@@ -93,7 +95,12 @@ export async function apiToken(url: string, name: string): Promise<Credential> {
 export async function registryToken(url: string, name: string): Promise<Credential> {
   const { token } = expectStatus(await new HttpClient(url).get("/v2/token", { headers: basic(name) }), 200).json();
   const push = () => new HttpClient(url).post(`/v2/${name}/image/blobs/uploads/`, { headers: bearer(token) });
-  return { name: "registry token", secrets: [token], works: async () => (await push()).status === 202 };
+  return {
+    name: "registry token",
+    secrets: [token],
+    whose: "unknown",
+    works: async () => (await push()).status === 202,
+  };
 }
 
 export async function oauth(url: string, name: string, client: OAuthClient): Promise<Credential[]> {
@@ -148,7 +155,12 @@ export async function opensOverSsh({ cli }: GiteaServer, keyId: string, reposito
 export async function sshKey(server: GiteaServer, name: string): Promise<Credential> {
   const key = { title: `laptop-${randomUUID().slice(0, 8)}`, key: publicKey() };
   const { id } = await api(server.url, basic(name), "POST /user/keys", key);
-  return { name: "SSH key", secrets: [], works: () => opensOverSsh(server, id, `${name}/own`) };
+  return {
+    name: "SSH key",
+    secrets: [],
+    leaked: () => `${key.key} ${name}@laptop`,
+    works: () => opensOverSsh(server, id, `${name}/own`),
+  };
 }
 
 /** Uses "forgot password", and gives the recipient and the code of the mail. */
@@ -174,6 +186,7 @@ export async function resetLink(server: GiteaServer, name: string): Promise<Cred
   return {
     name: "reset link",
     secrets: [code],
+    whose: "unknown",
     // A dead link shows the same form. Only a live one gets as far as judging the password, and is not used up by that.
     async works() {
       const { text } = await new HttpClient(server.url).post("/user/recover_account", {

@@ -1,0 +1,60 @@
+// Names the accounts behind an entry's owners. An owner that no account answers to is left out: it may be no id at all.
+import { fingerprintOwners } from "../../access/close/record.ts";
+import { type Identity, nameOf, Subjects } from "../../model/account.ts";
+import type { App } from "../../model/app.ts";
+import type { Owner } from "../../model/holding.ts";
+import type { Job } from "../../model/job.ts";
+import { uniqueBy } from "../../model/lists.ts";
+import type { OwnerResult } from "./result.ts";
+
+export async function accountsOf(job: Job, app: App, owners: readonly Owner[]): Promise<OwnerResult[]> {
+  const ids = owners.filter(({ by }) => by === "id").map(({ value }) => value);
+  const names = owners.filter(({ by }) => by !== "id").map(({ value }) => value);
+  const accounts = [
+    ...(ids.length > 0 ? await app.accounts.withIds(ids) : []),
+    ...(names.length > 0 ? await app.accounts.find(names, { ignoreCase: true }) : []),
+  ];
+  const closed = await closedAccounts(job, app);
+  const owning = Subjects.of<Identity>(accounts)?.owning(owners) ?? [];
+  const found = owning.length > 0 ? owning : (Subjects.of(closed)?.owning(owners) ?? []);
+  // The ledger has the address that closing an account replaced.
+  const named = found.map((account) => closed.find(({ id }) => id === account.id) ?? account);
+  return uniqueBy(named, ({ id }) => id).map(ownerResult);
+}
+
+/** The journal keeps only a fingerprint of a revoked credential's owners, so each account is tried against it. */
+export async function accountsBehind(
+  job: Job,
+  app: App,
+  fingerprints: readonly string[],
+): Promise<Map<string, OwnerResult>> {
+  const wanted = new Set(fingerprints);
+  const found = new Map<string, OwnerResult>();
+  const tryAccount = (account: Identity): void => {
+    const ways: Owner[] = [
+      { by: "id", value: account.id },
+      ...account.names.map((value) => ({ by: "name" as const, value })),
+      ...account.emails.map((value) => ({ by: "email" as const, value })),
+    ];
+    for (const fingerprint of ways.map((owner) => fingerprintOwners(job.journal, [owner]))) {
+      if (wanted.delete(fingerprint)) found.set(fingerprint, ownerResult(account));
+    }
+  };
+  for (const account of await closedAccounts(job, app)) tryAccount(account);
+  if (wanted.size === 0) return found;
+  for await (const account of app.accounts.all()) {
+    tryAccount(account);
+    if (wanted.size === 0) break;
+  }
+  return found;
+}
+
+async function closedAccounts({ journal }: Job, app: App): Promise<Identity[]> {
+  return (await journal.entries.list(app.name))
+    .filter(({ state }) => state !== "restored")
+    .map(({ account }) => account);
+}
+
+function ownerResult(account: Identity): OwnerResult {
+  return { id: account.id, name: nameOf(account) };
+}
