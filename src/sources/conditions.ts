@@ -20,7 +20,7 @@ async function holds(site: Site, { option = {}, store, source, exists = [], rows
   if (source !== undefined && ![source].flat().some((name) => site.mappings.has(name))) return false;
   for (const name of [exists].flat()) if (!(await isThere(site, name))) return false;
   if (rowsIn === undefined) return true;
-  const found = await spellingOf(site, rowsIn, site.database);
+  const found = await spellingOf(site.models, rowsIn, site.database);
   return found !== undefined && (await RowTable.open(site.database, found.table)).exists(allOf([]));
 }
 
@@ -31,7 +31,7 @@ export function hasOptions(options: unknown, wanted: NonNullable<Condition["opti
 
 /** A table, or `table.column`. */
 async function isThere(site: Site, name: string): Promise<boolean> {
-  if (await spellingOf(site, name, site.database)) return true;
+  if (await spellingOf(site.models, name, site.database)) return true;
   const [, table, column = ""] = /^(.+)\.([^.]+)$/.exec(name) ?? [];
-  return table !== undefined && (await spellingOf(site, table, site.database))?.optional(column) !== undefined;
+  return table !== undefined && (await spellingOf(site.models, table, site.database))?.optional(column) !== undefined;
 }

@@ -10,8 +10,12 @@ import type { ExposureMapping } from "./mapping.ts";
 import { remarkOf } from "./remarks.ts";
 import type { Site } from "./site.ts";
 
-export async function mapExposures(site: Site, mappings?: Record<string, ExposureMapping>): Promise<ExposureRule[]> {
-  return (await allFitted(site, mappings)).map(([code, mapping]) => mapExposure(site, code, mapping));
+export async function mapExposures(
+  site: Site,
+  mappings?: Record<string, ExposureMapping>,
+  models?: Site["models"],
+): Promise<ExposureRule[]> {
+  return (await allFitted(site, mappings, models)).map(([code, mapping]) => mapExposure(site, code, mapping));
 }
 
 /** With `table` or `where`, it applies only to accounts that have such a row. Without one account to test, it applies. */

@@ -15,16 +15,25 @@ const BY_COLUMN = new Set(["where", "except", "set", "disable", "encoded"]);
 const ESSENTIAL = new Set(["field", "column", "owner", "set", "revoke", "key", "provider"]);
 const CONDITIONS = new Set(["when", "unless"]);
 
-/** Undefined where the installation lacks the whole of it. Only what is optional, or a model, is looked up. */
-export async function fitted<Mapping extends object>(site: Site, mapping: Mapping): Promise<Mapping | undefined> {
+type Models = ReadonlyMap<string, Spelling | undefined>;
+
+/**
+ * Undefined where the installation lacks the whole of it. Only what is optional, or a model, is looked up.
+ * A profile passes its `models`. A config does not: its `account` may be a table of that very name.
+ */
+export async function fitted<Mapping extends object>(
+  site: Site,
+  mapping: Mapping,
+  models: Models = new Map(),
+): Promise<Mapping | undefined> {
   const elsewhere = "database" in mapping && typeof mapping.database === "string" ? mapping.database : undefined;
   const find = (table: string): Promise<Spelling | undefined> =>
-    spellingOf(site, table, site.databaseOf({ database: elsewhere }));
+    spellingOf(models, table, site.databaseOf({ database: elsewhere }));
 
   async function column(name: string, table: string | undefined): Promise<string | undefined> {
     if (table === undefined) return name;
     if (name.endsWith("?")) return (await find(table))?.optional(name.slice(0, -1));
-    return modelOf(site, table)?.optional(name) ?? name;
+    return modelOf(models, table)?.optional(name) ?? name;
   }
 
   async function fitValue(value: unknown, key: string, table: string | undefined): Promise<unknown> {
@@ -45,7 +54,7 @@ export async function fitted<Mapping extends object>(site: Site, mapping: Mappin
   async function fitMap(map: Record<string, unknown>, under: string, outer: string | undefined): Promise<unknown> {
     if (typeof map.table === "string") {
       if (map.optional && !(await find(map.table))) return undefined;
-      map.table = tableOf(site, map.table);
+      map.table = tableOf(site, models, map.table);
     }
     const own = typeof map.table === "string" ? map.table : outer;
     for (const [key, value] of Object.entries(map)) {
@@ -54,7 +63,7 @@ export async function fitted<Mapping extends object>(site: Site, mapping: Mappin
       map[key] = await fitValue(value, key, key === "field" && under !== "limit" ? outer : own);
       if (ESSENTIAL.has(key) && value !== undefined && map[key] === undefined) return undefined;
     }
-    const model = own !== undefined && map.as === "datetime" ? modelOf(site, own) : undefined;
+    const model = own !== undefined && map.as === "datetime" ? modelOf(models, own) : undefined;
     return { ...map, ...(await model?.time?.(String(map.field))) };
   }
 
@@ -68,30 +77,31 @@ export async function fitted<Mapping extends object>(site: Site, mapping: Mappin
 export async function allFitted<Mapping extends object>(
   site: Site,
   mappings: Readonly<Record<string, Mapping>> = {},
+  models?: Models,
 ): Promise<[string, Mapping][]> {
   const present: [string, Mapping][] = [];
   for (const [name, mapping] of Object.entries(mappings)) {
-    const fit = await fitted(site, mapping);
+    const fit = await fitted(site, mapping, models);
     if (fit) present.push([name, fit]);
   }
   return present;
 }
 
 /** Undefined where there is no such table. */
-export async function spellingOf(site: Site, name: string, database: Database): Promise<Spelling | undefined> {
-  const model = modelOf(site, name);
-  if (model || site.models.has(name) || !(await database.table(name))) return model;
+export async function spellingOf(models: Models, name: string, database: Database): Promise<Spelling | undefined> {
+  const model = modelOf(models, name);
+  if (model || models.has(name) || !(await database.table(name))) return model;
   const rows = await RowTable.open(database, name);
   return { table: name, optional: (field) => (rows.has(field) ? field : undefined) };
 }
 
-function modelOf({ models }: Site, name: string): Spelling | undefined {
+function modelOf(models: Models, name: string): Spelling | undefined {
   return models.get(name) ?? [...models.values()].find((model) => model?.table === name);
 }
 
-function tableOf(site: Site, name: string): string {
-  const model = site.models.get(name);
-  if (model || !site.models.has(name)) return model?.table ?? name;
+function tableOf(site: Site, models: Models, name: string): string {
+  const model = models.get(name);
+  if (model || !models.has(name)) return model?.table ?? name;
   throw new SchemaError(
     `${site.database.name} has no table for the model "${name}". If it is renamed, set options.tablePrefix, options.tables or options.columns`,
   );

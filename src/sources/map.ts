@@ -26,7 +26,9 @@ export async function mapSources(
   mappings: Readonly<Record<string, SourceMapping>> | undefined,
   hooks: Readonly<Record<string, RowHooks | undefined>> = {},
 ): Promise<Source[]> {
-  return (await allFitted(site, mappings)).map(([name, mapping]) => mapSource(site, name, mapping, hooks[name]));
+  return (await allFitted(site, mappings, site.models)).map(([name, mapping]) =>
+    mapSource(site, name, mapping, hooks[name]),
+  );
 }
 
 function sourceIn(site: Site, name: string, mapping: SourceMapping, hooks: RowHooks): Source {

@@ -9,6 +9,7 @@ import { parse } from "yaml";
 import { loadProfile, shippedProfiles } from "../../src/config/profiles.ts";
 import { sessctl } from "../support/cli.ts";
 import { tempFolder } from "../support/process.ts";
+import { sample } from "../support/samples.ts";
 
 const page = readFileSync("docs/write-a-profile.md", "utf8");
 const [WIKI, SAMPLE] = ["yaml", "sql"].map((kind) => page.split(`\`\`\`${kind}\n`)[1].split("```")[0]);
@@ -155,4 +156,14 @@ test("init reads the folder, each run reads it again, and the journal has the pr
 
   ini("moved.db");
   expect((await offboard()).verdict).toBe("unknown");
+});
+
+test("a table that the config names is never taken for the profile's model of that name", async () => {
+  const { change, db } = sample("authjs", {
+    sql: `alter table User rename to a_user; alter table Account rename to a_account; alter table Session rename to a_session;
+      create table account (userId text, token text primary key); insert into account values ('2', 'a'), ('21', 'm')`,
+    entry: { options: { tablePrefix: "a_" }, sources: { own: { kind: "token", table: "account", owner: "userId" } } },
+  });
+  await change("offboard", "alice@example.test");
+  expect(db.prepare("select userId from account").pluck().all()).toEqual(["21"]);
 });

@@ -7,9 +7,11 @@ import {
   type Reviewer,
   RowTable,
   textOf,
+  undeclared,
 } from "../../kit/index.ts";
 import { APPLICATION_PASSWORDS, SESSIONS } from "./credentials.ts";
 import { type Install, unserialize } from "./install.ts";
+import { optionsSchema } from "./options.ts";
 
 const CACHE_PLUGIN = /redis|memcache|object-cache|docket-cache/;
 
@@ -34,19 +36,14 @@ export function objectCache(install: Install, url: string | undefined): ObjectCa
     summary: "The object cache was not cleared. It keeps old sessions and passwords working, and writes them back.",
     remedy: `Run wp cache flush, run this command again, then accept this. For Redis, set ${key}.sessions instead.`,
   };
-  const undeclared = {
-    code: "object-cache-undeclared",
-    appWide: true,
-    summary: "The site may have a persistent object cache, which would keep old sessions and passwords working.",
-    remedy: `Set ${key}.options.objectCache: none if there is no wp-content/object-cache.php, else redis or other.`,
-  };
+  const unknown = undeclared(site, optionsSchema, "objectCache");
   async function doubts(): Promise<Exposure[]> {
-    if (options.objectCache !== "none") return [options.objectCache ? unreachable : undeclared];
+    if (options.objectCache !== "none") return [options.objectCache ? unreachable : unknown];
     // The cache may have been added since the config was written.
     const plugin = (await install.plugins()).find((each) => CACHE_PLUGIN.test(each));
     const summary = `The plugin ${plugin} is active. Its object cache would keep old sessions and passwords working.`;
     const remedy = `If wp-content/object-cache.php exists, set ${key}.options.objectCache to redis or other; else accept this.`;
-    return plugin ? [{ ...undeclared, summary, remedy }] : [];
+    return plugin ? [{ ...unknown, summary, remedy }] : [];
   }
   return { doubts, reviewers: [] };
 }

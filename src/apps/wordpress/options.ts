@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { nameSchema } from "../../kit/index.ts";
+import { decides, nameSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
   prefix: z
@@ -11,10 +11,13 @@ export const optionsSchema = z.strictObject({
   userTable: nameSchema.optional().describe("CUSTOM_USER_TABLE"),
   userMetaTable: nameSchema.optional().describe("CUSTOM_USER_META_TABLE"),
   superAdmins: z.array(z.string()).optional().describe("$super_admins, if wp-config.php sets it"),
-  objectCache: z
-    .enum(["none", "redis", "other"])
-    .optional()
-    .describe("What wp-content/object-cache.php is; with redis, sessions is its URL"),
+  objectCache: decides(
+    "whether the site has a persistent object cache, which would keep old sessions and passwords working",
+    z
+      .enum(["none", "redis", "other"])
+      .optional()
+      .describe("It is none without wp-content/object-cache.php, else redis or other; with redis, sessions is its URL"),
+  ),
   cachePrefix: z.string().optional().describe("WP_REDIS_PREFIX or WP_CACHE_KEY_SALT"),
 });
 

@@ -97,6 +97,8 @@ function renewed(cells: Cells, mapping: SourceMapping, mark: string): Cells {
   const times = [mapping.started ?? [], mapping.lastUsed ?? []]
     .flat()
     .filter(({ field }) => pathOf(field).length === 1);
-  const now = Object.fromEntries(times.map(({ field, as }) => [String(field), `{${as}}`]));
+  const now = Object.fromEntries(
+    times.map(({ field, as }) => [String(field), as === "datetime" ? "{iso}" : `{${as}}`]),
+  );
   return { ...Object.fromEntries(fresh), ...filled(now, Date.now() + SECOND) };
 }

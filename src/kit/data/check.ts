@@ -103,7 +103,10 @@ export function* faultsIn(file: ProfileFile, options: readonly string[], taken: 
   );
   if (typeof settings === "object")
     yield* among(options, "options", ["settings", "options"], Object.keys(settings.options ?? {}));
+  const needsStore = sessions?.use === "php" && !stores.sessions;
+  if (needsStore) yield { path: ["sessions"], message: "expected a store named sessions under stores" };
   if (engines) {
+    yield* among(options, "options", ["sessions", "lifetime"], [engines.lifetime ?? []].flat());
     const spec = file.options?.[String(engines.option)];
     const isNeverMissed = spec && (spec.decides !== undefined || spec.default !== undefined || spec.required);
     if (!isNeverMissed)

@@ -86,9 +86,11 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
   );
 
   if (file.models) await findModelsOf(site, file, entry.accounts);
-  const mapping = await fitted(site, entry.accounts ?? file.accounts ?? {});
-  if (!mapping || !("table" in mapping)) throw new Refusal(`apps.${site.name}.accounts is missing from the config`);
-  const accounts = mapAccounts(site, mapping as AccountsMapping, hooks.accounts);
+  const mapping = entry.accounts
+    ? await fitted(site, entry.accounts)
+    : file.accounts && (await fitted(site, file.accounts, site.models));
+  if (!mapping) throw new Refusal(`apps.${site.name}.accounts is missing from the config`);
+  const accounts = mapAccounts(site, mapping, hooks.accounts);
   site.know(...(file.ignore ?? []));
   const sources = await mapSources(site, placed(site, file.sources), hooks.sources);
   const sessions = await sessionsOf(site, file, entry.options, hooks.sources?.sessions);
@@ -100,14 +102,18 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
     exposures: [
       ...(mayReset ? [async () => notDisabled(site)] : []),
       ...sessions.exposures,
-      ...(await mapExposures(site, file.exposures)),
+      ...(await mapExposures(site, file.exposures, site.models)),
     ],
     blockedWhenDisabled: file.blockedWhenDisabled,
     neverWrittenBack: file.neverWrittenBack,
     newPassword: file.newPassword ?? NEW_PASSWORD,
   };
   const whole = (await hooks.extend?.(parts)) ?? parts;
-  const leftBehind = mapLeftBehind(site, whole.accounts, Object.fromEntries(await allFitted(site, file.leftBehind)));
+  const leftBehind = mapLeftBehind(
+    site,
+    whole.accounts,
+    Object.fromEntries(await allFitted(site, file.leftBehind, site.models)),
+  );
   return { ...whole, leftBehind: [...leftBehind, ...(whole.leftBehind ?? [])] };
 }
 

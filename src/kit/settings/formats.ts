@@ -1,7 +1,6 @@
 // The readers that a profile file can name, each giving a settings file as one tree of values.
 import { dirname } from "node:path";
 import { parseDocument } from "yaml";
-import { Refusal } from "../../model/errors.ts";
 import { readText } from "../../stores/text.ts";
 import { readEnv } from "./env.ts";
 import { readIni } from "./ini.ts";
@@ -25,15 +24,15 @@ export const SETTINGS_FORMATS = {
 } satisfies Record<string, (file: string) => Value>;
 
 function readYaml(file: string): Value {
-  // The failsafe schema keeps a password such as 0123 as it is written. The parser's messages could quote one.
+  // The failsafe schema keeps a password such as 0123 as it is written.
   const document = parseDocument(readText(file), {
     schema: "failsafe",
     merge: true,
     uniqueKeys: false,
     logLevel: "silent",
   });
-  if (document.errors.length > 0) throw new Refusal(`${file} is not valid YAML or JSON`);
-  return treeOf(document.toJS());
+  // Such a file may be another app's, whose profile is still to be tried.
+  return document.errors.length > 0 ? null : treeOf(document.toJS());
 }
 
 function treeOf(data: unknown): Value {

@@ -81,6 +81,7 @@ test("a JWT session outlives every edit, and has no end", async () => {
     "email-linking-undeclared",
     "email-sign-in-undeclared",
     "strategy-undeclared",
+    "unproven",
   ]);
   const mistaken = await offboard(await initApp(app, OPTIONS), ALICE);
   expect(targetOf(mistaken.json).notes.join()).toContain("options.strategy is wrong");

@@ -230,9 +230,9 @@ describe("Gitea with sessions in its SQLite database", () => {
     const offboarded = await change(config, "offboard", "sso");
     expect(offboarded.json.verdict).toBe("open");
     expect(summaries(offboarded).sort()).toEqual([
-      expect.stringContaining('invitation for "elsewhere@example.test" on acme'),
       expect.stringContaining("through Head office (LDAP)"),
       expect.stringContaining("through Keycloak"),
+      expect.stringContaining('invitation for "elsewhere@example.test" on acme'),
     ]);
     const left = "select user_id from external_login_user union all select user_id from webauthn_credential";
     expect(await query(left)).toEqual([{ user_id: other }, { user_id: other }]);
