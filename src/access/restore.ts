@@ -17,7 +17,7 @@ import type { Confirm } from "./result/preview.ts";
 import { accountChecks, runChecks } from "./result/review.ts";
 import { accountResult } from "./result/summary.ts";
 import { judgeSight } from "./result/verdict.ts";
-import { accountTarget, isClosed } from "./who/ledger.ts";
+import { accountTarget, isClosed, mayBeNamesake } from "./who/ledger.ts";
 import { type AppPlan, planStrictly } from "./who/plan.ts";
 import type { AccountTarget } from "./who/target.ts";
 
@@ -124,6 +124,11 @@ function reopeningsIn({ app, matches }: AppPlan): Reopening[] {
     if (!app || !entry) return [];
     if (subject.deleted) {
       throw new Refusal(`${describe(subject)} has been deleted from ${app.name}; leave that app out with --app`);
+    }
+    if (mayBeNamesake(app, match)) {
+      throw new Refusal(
+        `${describe(subject)} in ${app.name} works without the mark that sessctl left on it, so it may be somebody new; leave that app out with --app`,
+      );
     }
     const closing = accountTarget(app, match, entry.mode);
     const isRight = (source: Source): boolean => source.kind === "grant" && !source.enables;

@@ -1,5 +1,5 @@
 // `verify`: is all that the ledger has closed or revoked still so? With `--fix` it closes again what has come back.
-import { allNames, answersTo, describe, fold } from "../model/account.ts";
+import { allNames, answersTo, describe, fold, type Subject } from "../model/account.ts";
 import type { App, AppHandle } from "../model/app.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
@@ -17,11 +17,12 @@ import type { Confirm } from "./result/preview.ts";
 import { missingApps } from "./result/untouched.ts";
 import { amend, judgeAll } from "./result/verdict.ts";
 import type { Doubt } from "./who/doubts.ts";
-import { accountsOf, accountTarget, isClosed, withoutTakenNames } from "./who/ledger.ts";
+import { accountsOf, accountTarget, isClosed, mayBeNamesake, withoutTakenNames } from "./who/ledger.ts";
 import { weighNamesakes } from "./who/namesakes.ts";
 import { type AppPlan, planApp, planStrictly } from "./who/plan.ts";
 import type { Match, Refused } from "./who/resolve.ts";
 import type { AccountTarget } from "./who/target.ts";
+import { namesakesAmong } from "./who/unmarked.ts";
 
 export interface VerifyOptions {
   readonly fix: boolean;
@@ -169,22 +170,23 @@ async function lookAlikesOf(app: App, entries: readonly LedgerEntry[]): Promise<
       (each) => each.account.id === account.id && allNames(each.account).some((name) => answersTo(account, name)),
     );
     if (!entry) return [];
-    const exposure = {
-      code: `created-anew/${entry.since.toString(36)}`,
-      summary: `${describe(account)} has the id and name of the account closed on ${iso(entry.since).slice(0, 10)}, but another creation time. It was left alone.`,
-      remedy: "If it is the same person, offboard them again. If it is somebody new, accept this.",
-    };
-    const match = { subject: { ...account, deleted: false }, person: entry.person, aliased: false };
-    return [
-      {
-        ...accountTarget(app, match, entry.mode),
-        intent: "look",
-        revokedAt: entry.since,
-        takes: () => false,
-        remarks: [exposure],
-      },
-    ];
+    return [leftAlone(app, { ...account, deleted: false }, entry, "another creation time")];
   });
+}
+
+function leftAlone(app: App, subject: Subject, entry: LedgerEntry, difference: string): AccountTarget {
+  const exposure = {
+    code: `created-anew/${entry.since.toString(36)}`,
+    summary: `${describe(subject)} has the id and name of the account closed on ${iso(entry.since).slice(0, 10)}, but ${difference}. It was left alone.`,
+    remedy: "If it is the same person, offboard them again. If it is somebody new, accept this.",
+  };
+  return {
+    ...accountTarget(app, { subject, person: entry.person, aliased: false }, entry.mode),
+    intent: "look",
+    revokedAt: entry.since,
+    takes: () => false,
+    remarks: [exposure],
+  };
 }
 
 async function workOf(
@@ -202,8 +204,15 @@ async function workOf(
   );
   const late = await resolvePending(job, handle, app, pending);
   const rest = plan.matches.filter(({ subject }) => !late.targets.some((target) => target.subject.id === subject.id));
+  // Where the passwords cannot be read, the doubt stands.
+  const namesakes = await namesakesAmong(job, app, rest).catch(() => rest.filter((each) => mayBeNamesake(app, each)));
+  const unmarked = namesakes.flatMap(({ subject, entry }) =>
+    entry ? leftAlone(app, subject, entry, "not the mark that sessctl left on it") : [],
+  );
   const closed = rest.flatMap((match) =>
-    match.entry && isClosed(match.entry) ? accountTarget(app, match, match.entry.mode) : [],
+    match.entry && isClosed(match.entry) && !namesakes.includes(match)
+      ? accountTarget(app, match, match.entry.mode)
+      : [],
   );
   const toKeep = [...closed, ...late.targets].map(
     (target): AccountTarget => ({
@@ -232,7 +241,13 @@ async function workOf(
   };
   const isRefused = ({ person }: Pending): boolean => late.refused.some((each) => each.person === person.name);
   return {
-    ...workOn(whole, () => [...toKeep, ...inUse, ...(plan.lookAlikes ?? []), ...(revoked ? [revoked] : [])]),
+    ...workOn(whole, () => [
+      ...toKeep,
+      ...inUse,
+      ...unmarked,
+      ...(plan.lookAlikes ?? []),
+      ...(revoked ? [revoked] : []),
+    ]),
     pending: late.error ? [] : pending.filter((each) => !isRefused(each)),
   };
 }

@@ -8,7 +8,7 @@ import { exclusively, log, type RunningJob } from "../../model/job.ts";
 import type { JournalWriter, LedgerEntry, Register } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
 import { accountResult } from "../result/summary.ts";
-import { isClosed } from "../who/ledger.ts";
+import { isClosed, mayBeNamesake } from "../who/ledger.ts";
 import { type AccountTarget, accountsAmong, modeTakes, type Target } from "../who/target.ts";
 
 /** The entries as they were before a run began to close these accounts. */
@@ -52,8 +52,12 @@ async function start(
   job: RunningJob,
   app: App,
   target: AccountTarget,
-  earlier: LedgerEntry | undefined,
+  stored: LedgerEntry | undefined,
 ): Promise<void> {
+  // A namesake starts afresh, so that a restore cannot give it the rights of the earlier account.
+  const isAnother = target.intent === "close" && mayBeNamesake(app, { subject: target.subject, entry: stored });
+  const earlier = isAnother ? undefined : stored;
+  if (isAnother) await journal.undo.drop(target.scope);
   const entry = startedEntry(job, app, target, earlier);
   // What an earlier, restored closure left must not come back with this one.
   const left = earlier?.state === "restored" ? await journal.undo.list(entry.key) : [];

@@ -24,6 +24,12 @@ export function isClosed(entry: LedgerEntry | undefined): boolean {
   return entry?.state === "started" || entry?.state === "closed";
 }
 
+/** It has a closed account's name without its mark. Until the lock has been read back, the mark may not have been made. */
+export function mayBeNamesake(app: App, { subject, entry }: Known): boolean {
+  const wasLocked = app.sources.some(({ name, enables }) => enables && entry?.emptied?.includes(name));
+  return subject.unmarked === true && isClosed(entry) && wasLocked;
+}
+
 export function knownAccount(account: Account, entries: readonly LedgerEntry[]): Known {
   const entry = entries.find((each) => isSameAccount(each.account, account));
   const former = entry && entry.state !== "restored" ? entry.account.emails : [];
@@ -93,7 +99,8 @@ export function accountTarget(
   { subject, entry, person, aliased }: Known & { readonly person: string; readonly aliased: boolean },
   wanted: Mode,
 ): AccountTarget {
-  const mode = isClosed(entry) && entry?.mode === "offboard" ? "offboard" : wanted;
+  const isOffboarded = isClosed(entry) && entry?.mode === "offboard" && !mayBeNamesake(app, { subject, entry });
+  const mode = isOffboarded ? "offboard" : wanted;
   const scope = entry?.key ?? `${app.name}/${subject.id}/${subject.createdAt ?? fold(nameOf(subject))}`;
   return {
     person,

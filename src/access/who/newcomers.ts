@@ -10,6 +10,7 @@ import type { Doubt } from "./doubts.ts";
 import { isClosed } from "./ledger.ts";
 import { namesOf } from "./links.ts";
 import type { Match } from "./resolve.ts";
+import { namesakesAmong } from "./unmarked.ts";
 
 /** Why a row does not mean an account. Unless that is certain, the account is an exposure. */
 interface Cause {
@@ -25,7 +26,9 @@ export async function skipNewcomers(
   ledger: readonly LedgerEntry[],
 ): Promise<AppPlan> {
   const listed = new Map(people.filter(isListed).map((person) => [person.name, person]));
-  const open = plan.matches.filter((match) => listed.has(match.person) && !isOffboarded(match));
+  const rows = plan.matches.filter((match) => listed.has(match.person));
+  const namesakes = plan.app ? await namesakesAmong(job, plan.app, rows) : [];
+  const open = rows.filter((match) => !isOffboarded(match) || namesakes.includes(match));
   if (open.length === 0) return plan;
   const restores = open.some(({ entry }) => entry) ? await restoreTimes(job, plan.name) : new Map<string, number>();
   const leavers = groupBy(
@@ -38,6 +41,7 @@ export async function skipNewcomers(
     const person = listed.get(match.person) ?? { name: match.person };
     const former = namesOf(person).flatMap((name) => leavers.get(fold(name))?.map(({ entry }) => entry) ?? []);
     const cause =
+      (namesakes.includes(match) ? madeAgain(match) : undefined) ??
       createdLater(match, person) ??
       restoredLater(match, person, restores.get(match.subject.id)) ??
       nameTakenOver(match, person, former);
@@ -72,6 +76,11 @@ function isListed({ listed, leftAt }: Person): boolean {
 
 function isOffboarded({ entry }: Match): boolean {
   return isClosed(entry) && entry?.mode === "offboard";
+}
+
+function madeAgain({ entry }: Match): Cause {
+  const since = entry?.since ?? 0;
+  return { text: `has the name of the account closed on ${day(since)}, but not its mark`, isCertain: false, since };
 }
 
 function createdLater({ subject: { createdAt } }: Match, { leftAt }: Person): Cause | undefined {
