@@ -37,6 +37,10 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
 
   audit: () => import("./audit.ts"),
 
+  review: () => import("./review.ts"),
+
+  changes: () => import("./changes.ts"),
+
   probe: () => import("./probe.ts"),
 
   checklist: () => import("./checklist.ts"),

@@ -7,6 +7,7 @@ import { offboardRows } from "./offboard.ts";
 import { fileRows } from "./purge-files.ts";
 import { mariadbRows, postgresRows } from "./purge-servers.ts";
 import { sqliteRows } from "./purge-sqlite.ts";
+import { reviewRows } from "./review.ts";
 import { HEADER, within } from "./table.ts";
 
 async function versionRows() {
@@ -22,6 +23,7 @@ const groups = {
   mariadb: mariadbRows,
   files: fileRows,
   audit: auditRows,
+  review: reviewRows,
 };
 
 const atLeast = (least) => (text) => {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { changesResult, reviewResult } from "../../commands/review/result.ts";
 import { whoseSchema } from "../../commands/whose/result.ts";
 import { accept, access, inspect, link, offboard, purge, restore } from "./access.ts";
 import { checklist, clock, demo, doctor, init, probe } from "./checks.ts";
@@ -11,7 +12,7 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   doctor,
   inspect,
   offboard,
-  contain: access,
+  contain: { ...access, changes: changesResult.optional().describe("With --since") },
   revoke: access,
   whose: { ...whoseSchema.shape, run: text.optional(), revocation: z.object(access).optional() },
   verify: access,
@@ -21,6 +22,8 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   purge,
   clock,
   audit,
+  review: reviewResult.shape,
+  changes: changesResult.shape,
   probe,
   checklist,
   log,

@@ -1,0 +1,43 @@
+// A list of changes on a terminal.
+import type { Change, ChangesResult } from "../../commands/review/result.ts";
+import { colour } from "../colour.ts";
+import { fittedTable, wrapped } from "../fitted.ts";
+import { count, moment } from "../text.ts";
+import { gapsOf } from "./words.ts";
+
+const MOST_ROWS = 200;
+
+export function changesText(result: ChangesResult): string {
+  const { since, changes, apps } = result;
+  const rows = changes.slice(0, MOST_ROWS).map((change) => {
+    const { app, account, what, how, detail, takenAt } = change;
+    const title = what === "left-behind" ? "left behind" : `${how} ${what.replace("-", " ")}`;
+    return [
+      whenOf(change),
+      [account ? `${app}: ${account.name}` : app],
+      [`${title}${detail ? `: ${detail}` : ""}${takenAt ? " (now revoked)" : ""}`],
+    ];
+  });
+  const rest = changes.length - rows.length;
+  const gaps = [
+    ...apps.flatMap(({ app, cannotKnow }) => cannotKnow.map((gap) => `${app}: ${gap}`)),
+    "What was made and removed again between two looks leaves no trace. The apps' own logs may have it.",
+  ];
+  return [
+    colour.bold(
+      `${changes.length === 0 ? "No changes" : count(changes.length, "change")} found since ${moment(since)}.`,
+    ),
+    [...fittedTable(["When (UTC)", "Account", "Change"], () => rows)].join("").trimEnd(),
+    rest > 0 && `… and ${count(rest, "more change")}; --json has them all`,
+    ...gapsOf(result).map((gap) => colour.magenta(wrapped(`NOT READ ${gap}`))),
+    colour.bold("What this cannot know:"),
+    ...gaps.map((gap) => wrapped(gap, "  ")),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function whenOf({ at, after = "", by = "" }: Change): string[] {
+  const minute = (time: string): string => time.slice(0, 16).replace("T", " ");
+  return at ? [minute(at)] : [`after ${minute(after)}`, `by ${minute(by)}`];
+}

@@ -1,0 +1,53 @@
+// A review on a terminal.
+import type { ReviewResult } from "../../commands/review/result.ts";
+import { colour } from "../colour.ts";
+import { fittedTable, wrapped } from "../fitted.ts";
+import { blocks, count, plain } from "../text.ts";
+import { credentialsOf, gapsOf, pairText, ROSTER, summaryOf, WHY } from "./words.ts";
+
+const MOST_PEOPLE = 200;
+const MOST_PAIRS = 20;
+const MOST_RIGHTS = 12;
+
+export function* reviewText(result: ReviewResult, cut: boolean): Generator<string> {
+  const some = <T>(all: readonly T[], most: number): readonly T[] => (cut ? all.slice(0, most) : all);
+  const rest = (all: readonly unknown[], most: number, noun: string, plural?: string): string[] =>
+    cut && all.length > most ? [`… and ${count(all.length - most, noun, plural)}; --output FILE has them all`] : [];
+  function* rows(): Generator<string[][]> {
+    for (const { person, roster, accounts } of some(result.people, MOST_PEOPLE)) {
+      for (const [index, account] of accounts.entries()) {
+        const { app, name, state, admin, rights, lastUsedAt } = account;
+        yield [
+          index > 0 ? [] : [person, ...(roster === "nobody" ? [ROSTER.nobody.toUpperCase()] : [])],
+          [`${app}: ${name}`, ...(state === "enabled" ? [] : [state])],
+          [
+            ...(admin ? ["ADMINISTRATOR"] : []),
+            ...some(rights, MOST_RIGHTS),
+            ...rest(rights, MOST_RIGHTS, "more right"),
+          ],
+          [...credentialsOf(account), ...(lastUsedAt ? [`used ${lastUsedAt.slice(0, 10)}`] : [])],
+        ];
+      }
+    }
+  }
+  yield* fittedTable(["Person", "Account", "Rights", "Tokens, last use"], rows);
+  const pairs = some(result.pairs, MOST_PAIRS).flatMap((pair) => [
+    wrapped(`${pairText(pair)}: ${WHY[pair.why]}`, "  "),
+    `    ${plain(pair.link)}`,
+  ]);
+  yield `${blocks(
+    [...rest(result.people, MOST_PEOPLE, "more person", "more people"), reviewSummary(result)],
+    pairs.length > 0
+      ? [
+          colour.bold("Likely one person's, and not linked yet:"),
+          ...pairs,
+          ...rest(result.pairs, MOST_PAIRS, "more pair"),
+        ]
+      : undefined,
+  )}\n`;
+}
+
+export function reviewSummary(result: ReviewResult): string {
+  const gaps = gapsOf(result).map((gap) => colour.magenta(wrapped(`NOT READ ${gap}`)));
+  return [wrapped(summaryOf(result)), ...gaps].join("\n");
+}
