@@ -43,6 +43,7 @@ accounts:
   password: passwd
   # "Forgot password" works for a barred account, and mails this address whichever one is typed in.
   address: email
+  addressBook: { table: email_address, owner: uid, address: email, lowerCase: lower_email, primary: is_primary }
   admins: { where: { is_admin: true } }
 
 # Rights are restored in reverse, so `access` comes back after those that it is derived from.
@@ -98,6 +99,10 @@ sources:
     owner: uid
     label: uri
     sso: { provider: uri, code: "openid-{id}", risk: *ownRisk }
+  totp: { kind: factor, table: two_factor, optional: true, owner: uid, secret: secret, started: *created }
+  # Those that still wait for their confirmation are among them.
+  further-addresses:
+    { kind: further-address, table: email_address, owner: uid, where: { is_primary: false }, label: email, secret: [uid, email] }
   remember-me:
     kind: token
     table: auth_token

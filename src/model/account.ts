@@ -60,6 +60,11 @@ export interface Accounts {
   /** The administrators who can sign in now. */
   admins(): Promise<Account[]>;
   all(): AsyncIterable<Account>;
+  /**
+   * Makes this the address that the app mails, in a transaction of its own. Missing where the app mails nobody.
+   * Other address columns that are filled get it too, unless `keepOthers`.
+   */
+  readonly setAddress?: (who: Identity, address: string, keepOthers: boolean) => Promise<void>;
 }
 
 export function nameOf(account: Identity): string {

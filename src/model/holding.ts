@@ -6,12 +6,22 @@ import { earliest, ZONE_SPREAD } from "./time.ts";
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
 /** In the order of revocation. An address goes after the tokens that are keyed by it. */
-export const KINDS = ["grant", "password", "token", "address", "session"] as const;
+export const KINDS = ["grant", "password", "token", "address", "session", "factor", "further-address"] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** Credentials never come back. Grants and the address do, with `restore`. */
+/** Credentials let somebody in, and never come back. */
 export function isCredential(kind: Kind): boolean {
-  return kind !== "grant" && kind !== "address";
+  return kind === "password" || kind === "token" || kind === "session";
+}
+
+/** Grants and the address come back with `restore`. */
+export function isRestorable(kind: Kind): boolean {
+  return kind === "grant" || kind === "address";
+}
+
+/** Second factors and further addresses let nobody into a closed account, so they stay. After a theft, `restore` removes them. */
+export function isFactor(kind: Kind): boolean {
+  return kind === "factor" || kind === "further-address";
 }
 
 /** How an entry names its account: by id, by login name, or by e-mail address. */
@@ -58,6 +68,8 @@ export interface Holding extends Times {
   stored?(): Stored;
   /** A role or a token's name, for people to read. Never a secret. */
   readonly label?: string;
+  /** The IP address that the app has noted for it. */
+  readonly client?: string;
   /** What `restore` needs. Never a secret, since it is journaled. */
   readonly undo?: Json;
   /** Every user of the host has the right to read this entry. */

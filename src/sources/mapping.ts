@@ -195,6 +195,7 @@ export const sourceSchema = z
       .union([field, z.strictObject({ through: z.array(parentSchema).min(1) })], "expected a field, or {through}")
       .optional()
       .describe("Shown to people, so never a secret. With through, restore needs the last of those rows to exist"),
+    client: field.optional().describe("The client's IP address; by default, a column named like ip_address"),
     counter: link.extend({ column: nameSchema }).optional().describe("A column of another row that counts these"),
     unique: z.array(nameSchema).min(1).optional().describe("restore adds no second row with these columns' values"),
     also: z.array(link.extend({ optional })).optional().describe("Rows that are part of the credential, and go first"),
@@ -300,6 +301,16 @@ export const accountsSchema = z.strictObject({
   bump: nameSchema.optional().describe("A counter that makes open sessions drop their copy of the rights"),
   password: nameSchema.optional(),
   address: nameSchema.optional().describe('Replace this address, to close "forgot password"'),
+  addressBook: z
+    .strictObject({
+      table: nameSchema,
+      owner: nameSchema,
+      address: nameSchema,
+      lowerCase: nameSchema.optional().describe("A column that holds the address in lower case"),
+      primary: nameSchema.describe("The flag on the row that repeats the account's own address"),
+    })
+    .optional()
+    .describe("A table of addresses, whose primary row restore --email changes too"),
   admins: z.union([admins, z.array(admins).min(1)], "expected {table, owner, where}, or a list of those").optional(),
 });
 

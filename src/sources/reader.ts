@@ -1,4 +1,5 @@
 // Reads an entry's owners, label and times, whatever its store.
+import { isIP } from "node:net";
 import type { Decoder } from "../codecs/formats.ts";
 import { DecodeError, isMap } from "../codecs/value.ts";
 import { asksFor, type Query } from "../model/app.ts";
@@ -33,8 +34,9 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
   const owners = hooks.owners ?? ownerReader(ownersOf(mapping));
   const matches = matcher(mapping.where);
   const foreign = mapping.sessionKeys && foreignExposure(site, mapping.sessionKeys);
-  const labelField = labelFieldOf(mapping);
+  const labelField = labelFieldOf(mapping) ?? (mapping.kind === "further-address" ? mapping.column : undefined);
   const label = labelField === undefined ? undefined : pathOf(labelField);
+  const client = mapping.client === undefined ? undefined : pathOf(mapping.client);
   const watch = impersonationWatch(site, mapping, timesOf);
   return (fields, query, key) => {
     try {
@@ -49,6 +51,7 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
         key: key(),
         keys: mapping.keys,
         label: label && textOf(leniently(() => fields(label))),
+        client: client && clientOf(leniently(() => fields(client))),
         ...timesOf(fields),
         kept: foreign && own.length > 0 && isAnotherApps(fields([]), mapping) ? foreign : doubtAbout(query, own),
       };
@@ -58,6 +61,12 @@ export async function readerOf(site: Site, mapping: SourceMapping, hooks: Hooks)
       return { key: key(), unreadable: error.message, ...timesOf(fields) };
     }
   };
+}
+
+/** Only an IP address passes, so a column that holds something else cannot carry a secret into the journal. */
+export function clientOf(field: Field): string | undefined {
+  const text = textOf(field)?.trim() ?? "";
+  return isIP(text) ? text : undefined;
 }
 
 /** It has at most half of the keys that this app's sessions have, and some that they lack. */

@@ -14,6 +14,7 @@ import {
 } from "../../kit/index.ts";
 import { apiKeys } from "./api-keys.ts";
 import { aboutNewLogins, outliving } from "./exposures.ts";
+import { factors } from "./factors.ts";
 import { leftBehind } from "./left-behind.ts";
 import { links } from "./links.ts";
 import { organizations } from "./organizations.ts";
@@ -50,8 +51,7 @@ export const profile: Profile<Options> = {
     const account = required(database, found, SHAPES, "account");
     const redis = url === undefined ? undefined : { url, prefix: options.keyPrefix ?? "" };
     const setup: Setup = { site, options, redis, models: { ...found, user, account } };
-    // A second factor signs nobody in, and a restored account is safer with it.
-    site.know(...[found.twoFactor, found.jwks].flatMap((model) => model?.table ?? []));
+    if (found.jwks) site.know(found.jwks.table);
 
     const { accounts, sources } = await users(setup);
     const keys = await apiKeys(setup);
@@ -64,6 +64,7 @@ export const profile: Profile<Options> = {
         ...(await links(setup)),
         ...(await plainSources(setup)),
         ...(await sessions(setup)),
+        ...factors(setup),
       ],
       exposures: [...outliving(setup), (who) => aboutNewLogins(setup, who)],
       leftBehind: leftBehind(setup, accounts, keys),

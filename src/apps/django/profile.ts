@@ -11,6 +11,7 @@ import {
   SQL_STORE,
 } from "../../kit/index.ts";
 import { oauthClients } from "./clients.ts";
+import { mapFactors } from "./factors.ts";
 import { jwtExposures, mapRefreshTokens } from "./jwt.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { providerReviewers } from "./providers.ts";
@@ -54,6 +55,7 @@ export const profile: Profile<Options> = {
         ...(await mapTokens(site, options)),
         ...(await mapRefreshTokens(site, options)),
         ...sources,
+        ...(await mapFactors(site, options)),
       ],
       exposures: [
         ...(await providerReviewers(site, options)),

@@ -75,7 +75,7 @@ export async function mapTokens(site: Site, options: Options): Promise<Source[]>
   return sources;
 }
 
-/** With django-allauth, a passkey can sign in by itself. The other authenticators are second factors, and stay. */
+/** With django-allauth, a passkey can sign in by itself. The other authenticators are second factors. */
 export async function mapPasskeys(site: Site, options: Options): Promise<Source[]> {
   const table = "mfa_authenticator";
   if (!(await site.has(table))) return [];

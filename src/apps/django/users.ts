@@ -14,6 +14,7 @@ import {
   StoreError,
   textOf,
 } from "../../kit/index.ts";
+import { ADDRESSES } from "./factors.ts";
 import { type Options, timeIn } from "./options.ts";
 
 const MARK = "!sessctl";
@@ -49,6 +50,7 @@ export async function usersMapping(site: Site, options: Options, given?: Account
     disable: table.has("is_active") ? { is_active: false } : undefined,
     // With nothing to disable, django-allauth's "forgot password" would let the person straight back in.
     address: !table.has("is_active") && !given?.disable && table.has("email") ? "email" : undefined,
+    addressBook: (await site.has(ADDRESSES.table)) ? ADDRESSES : undefined,
     admins: table.has("is_superuser") ? { where: { is_superuser: true } } : undefined,
     ...given,
   };

@@ -12,6 +12,7 @@ import {
   SESSION_STORE,
   SQL_STORE,
 } from "../../kit/index.ts";
+import { factorSources } from "./factors.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { otherAccountsReviewer } from "./other-accounts.ts";
 import { passportPart } from "./passport.ts";
@@ -45,7 +46,12 @@ export const profile: Profile<Options> = {
     });
     const passport = await passportPart(schema);
     const sessions = await sessionPart(schema, place);
-    const parts = [{ sources: await tokenSources(schema, mapping.id) }, passport, sessions];
+    const parts = [
+      { sources: await tokenSources(schema, mapping.id) },
+      passport,
+      sessions,
+      { sources: factorSources(schema, mapping.id) },
+    ];
     return {
       ...accounts,
       sources: [...accounts.sources, ...roles.sources, ...parts.flatMap(({ sources }) => sources)],

@@ -2,6 +2,7 @@ import {
   type App,
   allOf,
   asksFor,
+  clientOf,
   DAY,
   type Field,
   type Holding,
@@ -33,7 +34,7 @@ interface List {
   readonly kind: "session" | "token";
   readonly metaKey: string;
   secretOf(entry: PhpEntry): string;
-  describe(entry: PhpEntry): Times & { readonly label?: string };
+  describe(entry: PhpEntry): Times & Pick<Holding, "label" | "client">;
 }
 
 interface ListHolding extends Holding {
@@ -49,7 +50,7 @@ const sessions: List = {
     // The oldest form of an entry is its expiry alone.
     const { login, expiration, ip } = isMap(value) ? value : { expiration: value };
     const expiresAt = timeOf(expiration);
-    return { label: textOf(ip), startedAt: timeOf(login), expiresAt, absoluteAt: expiresAt };
+    return { label: textOf(ip), client: clientOf(ip), startedAt: timeOf(login), expiresAt, absoluteAt: expiresAt };
   },
 };
 
@@ -60,8 +61,13 @@ const applicationPasswords: List = {
   // Its place in the list is handed out again.
   secretOf: ({ value, raw }) => (isMap(value) && textOf(value.password)) || raw.toString(),
   describe({ value }) {
-    const { name, created, last_used } = isMap(value) ? value : {};
-    return { label: textOf(name), startedAt: timeOf(created), lastUsedAt: timeOf(last_used) };
+    const { name, created, last_used, last_ip } = isMap(value) ? value : {};
+    return {
+      label: textOf(name),
+      client: clientOf(last_ip),
+      startedAt: timeOf(created),
+      lastUsedAt: timeOf(last_used),
+    };
   },
 };
 

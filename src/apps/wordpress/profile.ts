@@ -15,6 +15,7 @@ import {
 } from "../../kit/index.ts";
 import { objectCache } from "./cache.ts";
 import { credentialSources } from "./credentials.ts";
+import { factorSources } from "./factors.ts";
 import { findInstall } from "./install.ts";
 import { type Options, optionsSchema } from "./options.ts";
 import { recogniser } from "./recognise.ts";
@@ -54,7 +55,13 @@ export const profile: Profile<Options> = {
     const shop = await wooCommerce(install);
     return {
       accounts,
-      sources: [...grantSources(install), ...sources, ...credentialSources(install, cache.invalidate), ...shop.sources],
+      sources: [
+        ...grantSources(install),
+        ...sources,
+        ...credentialSources(install, cache.invalidate),
+        ...shop.sources,
+        ...(await factorSources(install)),
+      ],
       leftBehind: mapLeftBehind(site, accounts, shop.leftBehind),
       exposures: [{ outlives: REVOCABLE, find: cache.doubts }, ...cache.reviewers, ...reviewers(install)],
       invalidate: cache.invalidate,

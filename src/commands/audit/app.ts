@@ -9,7 +9,7 @@ import type { App, AppHandle, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
 import { afterRevoke, REVOCABLE } from "../../model/exposures.ts";
 import type { Remark } from "../../model/holding.ts";
-import { isNote, KINDS } from "../../model/holding.ts";
+import { isFactor, isNote, KINDS } from "../../model/holding.ts";
 import type { Job } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
@@ -61,7 +61,7 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
   const hasLedger = revoked !== undefined || holders.ledger.size > 0;
   // Nearly every account has these, and they matter only where the ledger forbids them.
   const isCommon = ({ kind, enables }: Source): boolean => enables || kind === "password" || kind === "address";
-  const censuses = app.sources.map((source) => new Census(source));
+  const censuses = app.sources.filter(({ kind }) => !isFactor(kind)).map((source) => new Census(source));
   const errors: string[] = [];
   const unreadable: UnreadableResult[] = [];
   const failed = new Set<Census>();

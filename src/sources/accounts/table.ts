@@ -1,13 +1,15 @@
 // Finds and lists the accounts in a mapped table.
-import type { Account, Accounts, Spellings } from "../../model/account.ts";
+import type { Account, Accounts, Identity, Spellings } from "../../model/account.ts";
+import { StoreError } from "../../model/errors.ts";
 import { unique } from "../../model/lists.ts";
 import type { Row, Sql } from "../../stores/sql/database.ts";
-import { pathOf, textOf } from "../fields.ts";
+import { isEmpty, pathOf, textOf } from "../fields.ts";
 import type { AccountsMapping } from "../mapping.ts";
 import { isSet } from "../rows/edits.ts";
 import { allOf, anyOf, RowTable } from "../rows/table.ts";
 import type { Site } from "../site.ts";
 import { readTime } from "../times.ts";
+import { setPrimaryAddress } from "./address-book.ts";
 import { evidenceSource } from "./evidence.ts";
 import { spellingsIn, withDoubts } from "./ids.ts";
 
@@ -70,7 +72,21 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
     return (await list((table) => table.oneOf(mapping.id, ids))).filter(({ id }) => wanted.has(id));
   }
 
+  async function setAddress(who: Identity, address: string, keepOthers: boolean): Promise<void> {
+    const table = await RowTable.open(site.database, mapping.table);
+    const own = allOf([table.filter(mapping.where), table.oneOf(mapping.id, [who.id])]);
+    const primary = mapping.address ?? emails[0];
+    await site.database.transaction(async () => {
+      const [row, other] = await table.select(emails, own);
+      if (!row || other) throw new StoreError(`id ${who.id} does not name exactly one row of "${mapping.table}"`);
+      const changed = emails.filter((name) => name === primary || !(keepOthers || isEmpty(row[name])));
+      await table.update(Object.fromEntries(changed.map((name) => [name, address])), own);
+      if (mapping.addressBook) await setPrimaryAddress(site.database, mapping.addressBook, who.id, address);
+    });
+  }
+
   return {
+    setAddress: emails.length > 0 ? setAddress : undefined,
     searchesBy: emails.length === 0 ? "name" : names.length === 0 ? "address" : undefined,
     withIds,
     find: (wanted, options) =>

@@ -1,6 +1,6 @@
 // Works out which rows cannot be deleted without harm to rows that the mapping does not cover.
 import { sql } from "kysely";
-import { type Exposure, isCredential } from "../../model/holding.ts";
+import { type Exposure, isCredential, isFactor, isRestorable } from "../../model/holding.ts";
 import type { Column, Referrer, Sql } from "../../stores/sql/database.ts";
 import { ownersOf, type SourceMapping } from "../mapping.ts";
 import type { Site } from "../site.ts";
@@ -101,7 +101,7 @@ export function cascadeRemedy(site: Site, source: string): string {
 /** Are this source's rows deleted anyway, whenever those of the other are? A grant needs its undo data journaled. */
 function goesAlong({ column, revoke, kind }: SourceMapping, deleted: SourceMapping): boolean {
   const deletesRows = column === undefined && revoke === undefined;
-  return deletesRows && (isCredential(kind) || !isCredential(deleted.kind));
+  return deletesRows && (isCredential(kind) || [isRestorable, isFactor].some((is) => is(kind) && is(deleted.kind)));
 }
 
 function idColumn(table: RowTable, mapping: SourceMapping): Column | undefined {

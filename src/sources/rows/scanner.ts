@@ -5,7 +5,7 @@ import type { Value } from "../../codecs/value.ts";
 import type { Subjects } from "../../model/account.ts";
 import type { Query } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
-import { type Holding, isCredential, isUnreadable, type Owner, type Unreadable } from "../../model/holding.ts";
+import { type Holding, isRestorable, isUnreadable, type Owner, type Unreadable } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
 import type { Database, Row, Sql } from "../../stores/sql/database.ts";
@@ -50,6 +50,8 @@ export interface RowHooks extends Hooks {
 export interface RowHolding extends Holding {
   readonly row: Row;
 }
+
+const CLIENT_COLUMN = /^((last|client|remote)_?)?ip(_?addr(ess)?)?$|^remote_?addr$/i;
 
 function impliedEdit(mapping: SourceMapping): EditMaker {
   const { kind, column, revoke } = mapping;
@@ -104,7 +106,7 @@ export class Scanner {
     const context = {
       table,
       ownerColumns,
-      restorable: !isCredential(this.mapping.kind),
+      restorable: isRestorable(this.mapping.kind),
       secrets: this.#isEdited ? secretColumns(table, this.mapping) : [],
       dependents: () => this.#dependents(table),
       now: this.site.now,
@@ -131,7 +133,8 @@ export class Scanner {
     const owners = this.leadsThrough
       ? (fields: Fields) => [...direct(fields), ...behind.flatMap((of) => of(fields))]
       : direct;
-    const read = await readerOf(this.site, { ...mapping, where: inBody }, { owners, ...hooks });
+    const client = mapping.client ?? table.table.columns.find(({ name }) => CLIENT_COLUMN.test(name))?.name;
+    const read = await readerOf(this.site, { ...mapping, client, where: inBody }, { owners, ...hooks });
     const identity = this.#identity(table, edit);
     const traitsOf = keyTraits(table, mapping, identity);
     const cells = storedCells(table, mapping, identity, mapping.table === this.site.accountTable?.name);
@@ -141,7 +144,7 @@ export class Scanner {
       ...identity,
       ...cells.columns,
       ...edit.columns,
-      ...this.#mappedColumns(),
+      ...this.#mappedColumns(client),
       ...(hooks.columns ?? []),
     ];
     const pages = (...more: Sql[]): AsyncIterable<Row[]> => table.pages(columns, allOf([...where, ...more]), epochs);
@@ -245,14 +248,14 @@ export class Scanner {
     };
   }
 
-  #mappedColumns(): string[] {
+  #mappedColumns(client: SourceMapping["client"]): string[] {
     const label = labelFieldOf(this.mapping);
     const { where = {}, started, lastUsed } = this.mapping;
     const limits = [started?.limit, lastUsed?.limit].flatMap((limit) =>
       typeof limit === "object" && !limit.table ? [limit.field] : [],
     );
     const times = [started, lastUsed, ...expiriesOf(this.mapping)].map((time) => time?.field);
-    const fields = [label, ...times, ...limits, ...Object.keys(where)];
+    const fields = [label, client, ...times, ...limits, ...Object.keys(where)];
     const paths = [
       ...fields.flatMap((field) => (field === undefined ? [] : [pathOf(field)])),
       ...this.#owners.map(({ path }) => path),
@@ -269,7 +272,7 @@ export class Scanner {
   #identity(table: RowTable, edit: RowEdit): readonly string[] {
     if (this.mapping.secret !== undefined) return [this.mapping.secret].flat();
     if (edit.identity) return edit.identity;
-    if (!isCredential(this.mapping.kind)) return table.key;
+    if (isRestorable(this.mapping.kind)) return table.key;
     const secrets = table.table.columns.filter(
       ({ name, family }) => ["text", "binary"].includes(family) && SECRET_LIKE.test(name),
     );
@@ -279,7 +282,7 @@ export class Scanner {
   /** A session's id is its key as it stands, so that a row and its cached copy have one fingerprint. */
   #key(table: RowTable, row: Row, identity: readonly string[]): Secret {
     const [only = "", other] = identity;
-    const isId = other === undefined && isCredential(this.mapping.kind) && table.column(only).family !== "integer";
+    const isId = other === undefined && !isRestorable(this.mapping.kind) && table.column(only).family !== "integer";
     const values = identity.map((name) => textOf(row[name]));
     return new Secret(
       isId ? (values[0] ?? "") : JSON.stringify([table.table.name, this.mapping.column, this.mapping.kind, ...values]),

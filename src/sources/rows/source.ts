@@ -3,7 +3,7 @@
 import { type Subject, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
-import { isCredential, type Json } from "../../model/holding.ts";
+import { isRestorable, type Json } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { rehearse } from "../../stores/sql/rehearse.ts";
 import { pathOf, textOf } from "../fields.ts";
@@ -42,7 +42,7 @@ export function rowSource(
     slow: quick === undefined ? !rows.leadsThrough && (kind === "session" || !rows.canNarrow) : !quick,
     scan: (query) => rows.scan(query),
     revoke: async (batch) => (await rows.open()).edit.revoke(batch.map(({ row }) => row)),
-    restore: isCredential(kind) ? undefined : (who, undo) => restoreRow(rows, who, undo),
+    restore: isRestorable(kind) ? (who, undo) => restoreRow(rows, who, undo) : undefined,
     rehearse: hooks.edit && mapping.column === undefined ? undefined : () => rehearseEdit(rows),
     limits: () => readLimits(site, mapping),
     purge: canPurge ? (before, size) => purgeRows(rows, before, size) : undefined,
@@ -72,7 +72,7 @@ async function rehearseEdit(rows: Scanner): Promise<void> {
     return rehearse(database, table.table, "update", unique(edit.columns.map((name) => table.column(name).name)));
   }
   await rehearse(database, table.table, "delete");
-  if (!isCredential(mapping.kind)) await rehearse(database, table.table, "insert");
+  if (isRestorable(mapping.kind)) await rehearse(database, table.table, "insert");
 }
 
 /** True when revoking leaves the row in place. */
