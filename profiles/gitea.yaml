@@ -102,7 +102,14 @@ sources:
   totp: { kind: factor, table: two_factor, optional: true, owner: uid, secret: secret, started: *created }
   # Those that still wait for their confirmation are among them.
   further-addresses:
-    { kind: further-address, table: email_address, owner: uid, where: { is_primary: false }, label: email, secret: [uid, email] }
+    {
+      kind: further-address,
+      table: email_address,
+      owner: uid,
+      where: { is_primary: false },
+      label: email,
+      secret: [uid, email],
+    }
   remember-me:
     kind: token
     table: auth_token
@@ -358,5 +365,5 @@ leftBehind:
     remedy: Add somebody to its Owners team.
 
 # A job's token ends with the job. The code names the login source, and changes `rands` with the password.
-ignore: [session, action_task, two_factor, user.login_type, user.login_source, user.rands]
+ignore: [session, action_task, user.login_type, user.login_source, user.rands]
 newPassword: 'Through "forgot password", or from an administrator: gitea admin user change-password.'

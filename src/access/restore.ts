@@ -1,11 +1,12 @@
 // `restore`: gives back the enabled flag, the address and the rights that an account had when it was closed.
 import { describe, fold } from "../model/account.ts";
-import type { App, AppHandle, Source } from "../model/app.ts";
+import type { AppHandle, Source } from "../model/app.ts";
 import { messageOf, Refusal } from "../model/errors.ts";
 import { isCredential, isNote, type Kind } from "../model/holding.ts";
 import { finishRun, type Job, log, type RunningJob, retrying, startRun } from "../model/job.ts";
-import type { JournalWriter, LedgerEntry, Person, Undo } from "../model/journal.ts";
-import type { AccountResult, AppResult } from "../model/result.ts";
+import type { JournalWriter, LedgerEntry, Undo } from "../model/journal.ts";
+import { groupBy, unique } from "../model/lists.ts";
+import type { AccountResult, AppResult, HoldingResult } from "../model/result.ts";
 import { iso, SECOND } from "../model/time.ts";
 import { closeAll } from "./close/close.ts";
 import { addToTrail } from "./close/finish.ts";
@@ -13,22 +14,24 @@ import { attempt, workOn } from "./close/pass.ts";
 import { dropPending } from "./close/pending.ts";
 import { refuseIfDecidedSince, whileRestoring } from "./close/states.ts";
 import { invalidate } from "./close/sweep.ts";
+import { type AddressOptions, needsAddress, withAddresses } from "./reopen/address.ts";
+import { type LeftResult, planRestore, type Reopening, type Whom } from "./reopen/plan.ts";
+import { factorsOf } from "./result/factors.ts";
 import type { Confirm } from "./result/preview.ts";
 import { accountChecks, runChecks } from "./result/review.ts";
 import { accountResult } from "./result/summary.ts";
 import { judgeSight } from "./result/verdict.ts";
-import { accountTarget, isClosed, mayBeNamesake } from "./who/ledger.ts";
-import { type AppPlan, planStrictly } from "./who/plan.ts";
-import type { AccountTarget } from "./who/target.ts";
+import { isClosed } from "./who/ledger.ts";
 
-export interface RestoreOptions {
+export interface RestoreOptions extends AddressOptions {
   /** False leaves roles and memberships withdrawn. */
   readonly rights: boolean;
   /** The labels of the provider links to give back. An only link comes back unasked. */
   readonly relink?: readonly string[];
+  /** After `contain`, second factors and further addresses go unless this is set. */
+  readonly keepFactors?: boolean;
   readonly force: boolean;
   readonly settle?: number;
-  readonly dryRun: boolean;
   readonly confirm?: Confirm<RestoreResult>;
 }
 
@@ -41,12 +44,21 @@ export interface ItemResult {
   cause?: string;
 }
 
+/** A second factor or a further address of a contained account. "planned" is still there, and meant to go. */
+export interface FactorResult extends HoldingResult {
+  readonly status: "planned" | "removed" | "kept";
+}
+
 export interface RestoredAccount {
   readonly app: string;
+  readonly person: string;
   readonly account: AccountResult;
   /** Read back afterwards. */
   readonly enabled: boolean;
   readonly items: readonly ItemResult[];
+  /** The address that the operator vouched for. `account` has those that it held. */
+  readonly address?: string;
+  readonly factors?: readonly FactorResult[];
   /** Credentials that had come back, and were revoked again first. */
   readonly swept: number;
   readonly newPassword: string;
@@ -56,16 +68,16 @@ export interface RestoredAccount {
 export interface RestoreResult {
   readonly run?: string;
   readonly dryRun?: boolean;
+  /** `people`, joined by commas. */
   readonly person: string;
+  readonly people: readonly string[];
   readonly accounts: readonly RestoredAccount[];
+  readonly left?: readonly LeftResult[];
   readonly errors: readonly { readonly app: string; readonly message: string }[];
 }
 
-/** One account to restore, with its entry as it was when the restore was planned. */
-interface Reopening {
-  readonly app: App;
-  readonly target: AccountTarget;
-  readonly entry: LedgerEntry;
+interface Planned extends Reopening {
+  readonly account: RestoredAccount;
 }
 
 interface Item {
@@ -77,65 +89,77 @@ interface Item {
 export async function restore(
   job: Job,
   handles: readonly AppHandle[],
-  person: Person,
+  whom: Whom,
   options: RestoreOptions,
 ): Promise<RestoreResult> {
-  const { rights, force, settle } = options;
+  const { rights, force, settle, keepFactors = false } = options;
   const plannedAt = job.now();
-  const plans = await planStrictly(job, handles, [person], "as-closed");
+  const { people, plans, left, ...plan } = await planRestore(job, handles, whom, keepFactors);
   const errors = plans.flatMap(({ name, error }) => (error === undefined ? [] : { app: name, message: error }));
-  const reopenings = plans.flatMap(reopeningsIn);
-  const pending = (await Promise.all(handles.map(({ name }) => job.journal.pending.list(name)))).flat();
-  const isPending = pending.some((each) => fold(each.person.name) === fold(person.name));
-  if (reopenings.length + errors.length === 0 && !isPending) {
-    throw new Refusal(`the ledger has no closed account of "${person.name}", so there is nothing to restore`);
-  }
-  const closed = reopenings.filter(({ entry }) => isClosed(entry));
-  if (!force) await Promise.all(closed.map((each) => refuseRevival(job, each)));
-  const planned = reopenings.map(async (each) => accountOf(each, await itemsOf(job, each, options), rights));
-  const result = { person: person.name, accounts: await Promise.all(planned), errors };
+  const closed = plan.reopenings.filter(({ entry }) => isClosed(entry));
+  if (!force) for (const each of closed) await refuseRevival(job, each);
+  const reopenings = await withAddresses(plan.reopenings, "people" in whom, options);
+  const planned = await inEachApp(reopenings, (own) => planIn(job, own, options));
+  const names = people.map(({ name }) => name);
+  const result = {
+    person: names.join(", "),
+    people: names,
+    accounts: planned.map(({ account }) => account),
+    left: left.length > 0 ? left : undefined,
+    errors,
+  };
   if (options.dryRun) return { ...result, dryRun: true };
   await options.confirm?.(result);
   for (const { entry } of reopenings) await refuseIfDecidedSince(job.journal, entry);
 
-  const running = await startRun(job, "restore", { people: [person.name], rights, force });
-  const names = [person, ...reopenings.map(({ entry }) => ({ name: entry.person }))];
-  for (const { name } of handles) await dropPending(job, name, names, "offboard", plannedAt);
+  const undoes = "run" in whom ? whom.run : undefined;
+  const running = await startRun(job, "restore", { people: names, rights, force, keepFactors, undoes });
+  const known = [...people, ...reopenings.map(({ entry }) => ({ name: entry.person }))];
+  for (const { name } of handles) await dropPending(job, name, known, "offboard", plannedAt);
   // Enabling an account would revive whatever a backup or a slow request has put back since it was closed.
   // Once restoring has begun, what it holds may be new and rightful, so only closed accounts are swept.
   const works = plans.map(async (plan) =>
     workOn(plan, (app) => closed.filter((each) => each.app === app).map(({ target }) => target)),
   );
   const swept = await closeAll(running, works, { people: [], settle });
-  const accounts = reopenings.map(async (each) => {
-    const sweep = swept.apps.find(({ app }) => app === each.app.name);
-    const { account, failures } = await reopen(running, each, sweep, options);
-    errors.push(...failures.map((message) => ({ app: each.app.name, message })));
-    return account;
+  const accounts = await inEachApp(planned, async (own) => {
+    const done: RestoredAccount[] = [];
+    for (const each of own) {
+      const sweep = swept.apps.find(({ app }) => app === each.app.name);
+      const { account, failures } = await reopen(running, each, sweep, options);
+      errors.push(...failures.map((message) => ({ app: each.app.name, message })));
+      done.push(account);
+    }
+    return done;
   });
-  const finished = { ...result, accounts: await Promise.all(accounts), run: running.run.id };
+  const finished = { ...result, accounts, run: running.run.id };
   await finishRun(running, finished);
   return finished;
 }
 
-function reopeningsIn({ app, matches }: AppPlan): Reopening[] {
-  return matches.flatMap((match) => {
-    const { entry, subject } = match;
-    if (!app || !entry) return [];
-    if (subject.deleted) {
-      throw new Refusal(`${describe(subject)} has been deleted from ${app.name}; leave that app out with --app`);
-    }
-    if (mayBeNamesake(app, match)) {
-      throw new Refusal(
-        `${describe(subject)} in ${app.name} works without the mark that sessctl left on it, so it may be somebody new; leave that app out with --app`,
-      );
-    }
-    const closing = accountTarget(app, match, entry.mode);
-    const isRight = (source: Source): boolean => source.kind === "grant" && !source.enables;
-    // Rights that have turned up since the closure go too: the account gets back what it had, and never more.
-    const takes = (source: Source): boolean => isCredential(source.kind) || (isRight(source) && closing.takes(source));
-    return { app, entry, target: { ...closing, intent: "reopen", takes } };
-  });
+/** The apps go ahead together. */
+async function inEachApp<T extends Reopening, R>(all: readonly T[], work: (own: T[]) => Promise<R[]>): Promise<R[]> {
+  return (await Promise.all([...groupBy(all, ({ app }) => app).values()].map(work))).flat();
+}
+
+async function planIn(job: Job, reopenings: readonly Reopening[], options: RestoreOptions): Promise<Planned[]> {
+  const contained = reopenings.filter(({ entry, target }) => target.contained && isClosed(entry));
+  const app = contained[0]?.app;
+  const factors =
+    app &&
+    (await factorsOf(
+      job,
+      app,
+      contained.map(({ target }) => target),
+    ));
+  const status = options.keepFactors ? "kept" : "planned";
+  const planned: Planned[] = [];
+  for (const each of reopenings) {
+    const held = factors?.held.get(each.target.subject.id)?.map((factor): FactorResult => ({ ...factor, status }));
+    const account = accountOf(each, await itemsOf(job, each, options), options.rights);
+    planned.push({ ...each, account: { ...account, factors: held } });
+  }
+  return planned;
 }
 
 async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void> {
@@ -151,7 +175,8 @@ async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void
 }
 
 /** In the reverse of the order in which they were taken, with the enabled flag last. */
-async function itemsOf(job: Job, { app, entry }: Reopening, { rights, relink }: RestoreOptions): Promise<Item[]> {
+async function itemsOf(job: Job, reopening: Reopening, { rights, relink }: RestoreOptions): Promise<Item[]> {
+  const { app, entry } = reopening;
   const rank = ({ source }: Item): number => (source?.enables ? 2 : -app.sources.indexOf(source as Source));
   const all = await job.journal.undo.list(entry.key);
   const sourceOf = (undo: Undo): Source | undefined => app.sources.find(({ name }) => name === undo.source);
@@ -163,10 +188,18 @@ async function itemsOf(job: Job, { app, entry }: Reopening, { rights, relink }: 
     const source = sourceOf(undo);
     const isRight = source?.kind !== "address" && !source?.enables;
     const isDue = isLink(source) ? isChosen(undo) : rights || !isRight;
-    const status = isDue && !undo.late ? "planned" : "withheld";
+    const status = isDue && !undo.late && !isDistrusted(reopening, source, undo) ? "planned" : "withheld";
     return { undo, source, result: { source: undo.source, kind: source?.kind, label: undo.label, status } };
   });
   return items.sort((a, b) => rank(a) - rank(b));
+}
+
+/** An address other than the one that the operator vouched for. */
+function isDistrusted(reopening: Reopening, source: Source | undefined, { label = "" }: Undo): boolean {
+  const { address } = reopening;
+  return (
+    source?.kind === "address" && (address === undefined ? needsAddress(reopening) : fold(label) !== fold(address))
+  );
 }
 
 /** The one kind of credential that can come back: it holds no secret, and the app has no other way to sign in. */
@@ -174,11 +207,9 @@ function isLink(source: Source | undefined): boolean {
   return source !== undefined && isCredential(source.kind);
 }
 
-function accountOf(
-  { app, entry, target: { subject } }: Reopening,
-  items: readonly Item[],
-  rights: boolean,
-): RestoredAccount {
+function accountOf(reopening: Reopening, items: readonly Item[], rights: boolean): RestoredAccount {
+  const { app, entry, target, address } = reopening;
+  const { subject, person } = target;
   const notes: string[] = [];
   const canEnable = items.some(({ undo, source }) => !undo.late && (source?.enables || source?.kind === "address"));
   if (entry.state === "restored") notes.push("This account has been restored before.");
@@ -197,8 +228,13 @@ function accountOf(
     notes.push("A provider link may be somebody else's. To give back one that is theirs, add --relink and its name.");
   }
   if (!rights && entry.mode === "contain") notes.push("It was contained, not offboarded, so it never lost its rights.");
+  if (needsAddress(reopening) && address === undefined) {
+    notes.push("It was contained, so its address may be a thief's. A real run needs --email, or a terminal to ask on.");
+  }
   return {
     app: app.name,
+    person,
+    address: app.accounts.setAddress && address,
     account: accountResult(subject),
     enabled: subject.enabled,
     items: items.map(({ result }) => result),
@@ -210,21 +246,32 @@ function accountOf(
 
 async function reopen(
   job: RunningJob,
-  reopening: Reopening,
+  reopening: Planned,
   sweep: AppResult | undefined,
   options: RestoreOptions,
 ): Promise<{ account: RestoredAccount; failures: string[] }> {
-  const { rights, force } = options;
-  const { app, entry, target } = reopening;
+  const { rights, force, keepFactors = false } = options;
+  const { app, entry, target, address } = reopening;
   const { subject } = target;
-  const steps = sweep?.targets.find(({ account }) => account?.id === subject.id)?.steps ?? [];
+  const { steps = [], factors: staying = [] } = sweep?.targets.find(({ account }) => account?.id === subject.id) ?? {};
   const swept = steps.filter(({ kind }) => isCredential(kind)).reduce((sum, { removed }) => sum + removed, 0);
   const items = await itemsOf(job, reopening, options);
-  let account = { ...accountOf(reopening, items, rights), swept };
+  const isGone = ({ source, fingerprint }: HoldingResult): boolean =>
+    steps.some((step) => step.source === source && step.remaining === 0) &&
+    !staying.some((each) => each.fingerprint === fingerprint);
+  const factors = reopening.account.factors?.map(
+    (each): FactorResult => (isGone(each) ? { ...each, status: "removed" } : each),
+  );
+  let account = { ...accountOf(reopening, items, rights), swept, factors };
   const failures = [...(sweep?.errors ?? [])];
   const isBlind = judgeSight(failures, force ? [] : (sweep?.unreadable ?? [])).verdict === "unknown";
   if (isClosed(entry) && (isBlind || steps.some(({ remaining }) => remaining !== 0))) {
     const why = `not restored: an old credential may remain, and enabling the account would revive it. See sessctl verify ${target.person}`;
+    return { account, failures: [...failures, why] };
+  }
+  if (!keepFactors && staying.length > 0) {
+    const sources = unique(staying.map(({ source }) => source)).join(", ");
+    const why = `not restored: ${describe(subject)} still has entries in ${sources}, which may be a thief's. Remove them in the app, or add --keep-factors`;
     return { account, failures: [...failures, why] };
   }
 
@@ -232,6 +279,9 @@ async function reopen(
     whileRestoring(job, app, entry, {
       first: (journal, current) => keepRevoked(journal, job, current),
       async giveBack() {
+        // The address comes first, so that the account is never enabled with a thief's.
+        if (address)
+          await retrying(async () => app.accounts.setAddress?.(subject, address, keepFactors || !target.contained));
         await putBack(reopening, items);
         failures.push(...(await invalidate(app, [target])));
         account = { ...account, enabled: (await app.accounts.withIds([subject.id]))[0]?.enabled ?? false };
@@ -290,7 +340,8 @@ async function forgetClosure(journal: JournalWriter, entry: LedgerEntry, items: 
     const hasRelinked = isLink(source) && result.status === "restored";
     if (hasRelinked) await journal.dropRevoked(entry.app, undo.key.slice(undo.source.length + 1));
     const owed = result.status === "failed" && source?.kind !== "address";
-    await (result.status === "restored"
+    const isReplaced = source?.kind === "address" && result.status === "withheld" && !undo.late;
+    await (result.status === "restored" || isReplaced
       ? journal.undo.drop(key, undo.key)
       : journal.undo.put(key, undo.key, { ...undo, owed }));
   }

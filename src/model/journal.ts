@@ -63,6 +63,8 @@ export interface LedgerEntry {
   readonly account: Identity;
   readonly mode: Mode;
   readonly forced?: boolean;
+  /** `contain` has run on it since it was closed, even if `mode` is "offboard" by now. */
+  readonly contained?: boolean;
   /** It was an administrator when it was closed. */
   readonly wasAdmin?: boolean;
   /** The `--since` of the run that closed it. */

@@ -21,6 +21,8 @@ export interface HoldingResult {
   readonly kind: Kind;
   readonly fingerprint: string;
   readonly label?: string;
+  /** The IP address that the app has noted for it. */
+  readonly client?: string;
   readonly startedAt?: string;
   readonly lastUsedAt?: string;
   /** If left alone. Missing means never. */
@@ -64,6 +66,8 @@ export interface TargetResult extends Judged {
   readonly steps: readonly StepResult[];
   /** What the last pass found. */
   readonly holdings: readonly HoldingResult[];
+  /** Of a contained account: the second factors and further addresses that it still has. */
+  readonly factors?: readonly HoldingResult[];
   readonly exposures: readonly ExposureResult[];
   readonly notes: readonly string[];
 }

@@ -2,6 +2,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { groupBy } from "../model/lists.ts";
 import type { AccessResult, AccountResult, AppResult, StepResult, TargetResult, Verdict } from "../model/result.ts";
 import { colour, inColourOf } from "./colour.ts";
+import { factorList } from "./holdings.ts";
 import { remarkLines, skippedLines } from "./remarks.ts";
 import { scrubLines } from "./scrub.ts";
 import { type Cell, table } from "./table.ts";
@@ -27,6 +28,7 @@ export function accessText(result: AccessResult, now: number, nothingLeft: strin
     [
       verdictSentence(result, now, nothingLeft),
       ...cameBackLines(result),
+      ...factorLines(result.apps),
       ...remarkLines(result.apps, now),
       ...skippedLines(result),
     ],
@@ -45,6 +47,16 @@ function cameBackLines({ apps }: AccessResult): string[] {
   );
 }
 
+function factorLines(apps: readonly AppResult[]): string[] {
+  return apps.flatMap(({ app, targets }) =>
+    targets.flatMap((target) => {
+      if (!target.factors) return [];
+      const list = plain(`in ${app}, for ${whoIs(target)}: ${factorList(target.factors)}.`);
+      return `${colour.bold("Second factors and further addresses")} ${list} sessctl restore removes them.`;
+    }),
+  );
+}
+
 /** Who was matched in each app, and what will go. */
 export function planText(plan: Preview, now: number): string {
   const { apps, waiting, notCovered = [] } = plan;
@@ -56,7 +68,7 @@ export function planText(plan: Preview, now: number): string {
       ...notCovered.map((app) => `${colour.bold(app)}: left out by --app`),
     ],
     stepTable(apps, ["Will go"], going),
-    [...remarkLines(apps, now), ...skippedLines(plan)],
+    [...factorLines(apps), ...remarkLines(apps, now), ...skippedLines(plan)],
   );
 }
 

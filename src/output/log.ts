@@ -3,12 +3,15 @@ import type { EntryResult } from "../commands/evidence/log.ts";
 import { describe } from "../model/account.ts";
 import type { LogCheck } from "../model/journal.ts";
 import { chunks } from "../model/lists.ts";
+import { TAKEN_EVENT } from "../model/taken.ts";
 import { colour } from "./colour.ts";
+import { holdingName } from "./holdings.ts";
 import { type Cell, table } from "./table.ts";
 import { count, moment, plain } from "./text.ts";
 
 const HEAD = ["#", "Time", "Run", "By", "App", "What happened"];
 const PAGE = 100;
+const MOST_NAMED = 10;
 
 /** With `cut`, only the latest entries. */
 export async function* logTable(entries: AsyncIterable<EntryResult>, cut: boolean): AsyncGenerator<string> {
@@ -47,8 +50,13 @@ export function sentenceOf({ event, person, data }: EntryResult): string {
       return `refused to close ${who}`;
     case "account.checked":
       return `${verdict}: ${who}, ${removed} removed`;
+    case TAKEN_EVENT: {
+      const names = data.holdings?.map(holdingName) ?? [];
+      const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+      return `taking from ${who}: ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
+    }
     case "account.restored":
-      return `restored ${who}`;
+      return `restored ${who}${data.address ? ` with the address ${data.address}` : ""}`;
     case "app.stopping":
       return `stopping the app to edit ${source}`;
     case "app.started":

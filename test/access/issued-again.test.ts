@@ -12,7 +12,7 @@ async function issuedAgain(table, mapping, again = `insert into things ${table.v
   const malice = portal.stateOf(21);
   const { json: doctor } = await place.run("doctor");
   await change("contain", "alice");
-  await change("restore", "alice");
+  await change("restore", "alice@example.test");
   portal.sql(again);
   const fixed = await change("verify", "--fix");
   expect(portal.stateOf(21)).toEqual(malice);
@@ -75,7 +75,7 @@ test("an unsalted password that is chosen again is not destroyed", async () => {
   const choose = () => portal.sql("update users set password_hash = ? where id = 2", "5f".repeat(16));
   choose();
   await change("contain", "alice");
-  await change("restore", "alice");
+  await change("restore", "alice@example.test");
   choose();
   expect((await change("verify", "--fix")).status).toBe(1);
   expect(portal.stateOf(2).user.password_hash).toBe("5f".repeat(16));

@@ -168,7 +168,10 @@ test("a right that could not be put back is still owed after the account is clos
   expect((await change("restore", "alice")).status).toBe(1);
   await change("contain", "alice");
   portal.sql("drop trigger frozen");
-  expect([(await change("restore", "alice")).status, portal.stateOf(2).roles]).toEqual([0, ["billing", "staff"]]);
+  expect([(await change("restore", "alice@example.test")).status, portal.stateOf(2).roles]).toEqual([
+    0,
+    ["billing", "staff"],
+  ]);
 });
 
 test("restore withholds a right that turned up after the offboarding", async () => {

@@ -121,7 +121,14 @@ function world() {
     /** A restore and another run go on at once. Whichever wins, the account is as the ledger says. */
     async race(name, other, delay) {
       if (!closed.has(name)) return;
-      const restoring = run((job, apps) => restore(job, apps, { name }, { ...NOW, rights: true }));
+      const restoring = run((job, apps) =>
+        restore(
+          job,
+          apps,
+          { people: [{ name }] },
+          { ...NOW, emails: [{ address: `${name}@example.test` }], rights: true },
+        ),
+      );
       const second = sleep(delay).then(() =>
         other === "fix" ? check(true) : run((job, apps) => close(job, apps, [{ name }], { ...NOW, mode: other })),
       );
@@ -140,7 +147,18 @@ function world() {
       const before = closed.get(name);
       if (!before) return;
       closed.delete(name);
-      expect((await run((job, apps) => restore(job, apps, { name }, { ...NOW, rights }))).errors).toEqual([]);
+      expect(
+        (
+          await run((job, apps) =>
+            restore(
+              job,
+              apps,
+              { people: [{ name }] },
+              { ...NOW, emails: [{ address: `${name}@example.test` }], rights },
+            ),
+          )
+        ).errors,
+      ).toEqual([]);
       const { user, roles } = stateOf(name);
       expect(user.active).toBeGreaterThanOrEqual(before.active);
       if (rights) expect(roles).toEqual(expect.arrayContaining(before.roles));

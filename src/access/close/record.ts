@@ -2,13 +2,16 @@
 import { describe } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
 import { endOf, isCredential, keyOfRemark, type Owner } from "../../model/holding.ts";
-import type { RunningJob } from "../../model/job.ts";
+import { log, type RunningJob } from "../../model/job.ts";
 import type { Journal, JournalWriter, Notice } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { keepNotices } from "../../model/notice.ts";
 import { Secret } from "../../model/secret.ts";
+import { TAKEN_EVENT, type TakenData } from "../../model/taken.ts";
 import { iso } from "../../model/time.ts";
-import type { Target } from "../who/target.ts";
+import { holdingResult } from "../result/holdings.ts";
+import { accountResult } from "../result/summary.ts";
+import { accountsAmong, type Target } from "../who/target.ts";
 import type { Taken } from "./scan.ts";
 import { markEditing } from "./states.ts";
 import { keepTraces } from "./traces.ts";
@@ -32,6 +35,7 @@ export async function recordEdits(job: RunningJob, app: App, found: readonly Bat
       await keepUndo(journal, batch);
       await keepRemarks(journal, batch);
     }
+    await logTaken(journal, job, app, batches);
     await keepNotices(journal, cameBackNotices(job, app, batches));
     return batches;
   });
@@ -75,6 +79,17 @@ async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promi
       value: holding.undo,
       late,
     });
+  }
+}
+
+/** After a theft, what is about to be deleted is the evidence of what the thief added. */
+async function logTaken(journal: JournalWriter, job: RunningJob, app: App, batches: readonly Batch[]): Promise<void> {
+  const all = batches.flatMap(({ source, taken }) => (source.enables ? [] : taken.map((found) => ({ source, found }))));
+  const byTarget = groupBy(all, ({ found }) => found.target);
+  for (const target of accountsAmong([...byTarget.keys()]).filter(({ contained }) => contained)) {
+    const holdings = byTarget.get(target)?.map(({ source, found }) => holdingResult(source, found, job.now())) ?? [];
+    const data: TakenData = { account: accountResult(target.subject), holdings };
+    await log(journal, job, { event: TAKEN_EVENT, app: app.name, person: target.person, data });
   }
 }
 

@@ -8,7 +8,7 @@ import { exclusively, log, type RunningJob } from "../../model/job.ts";
 import type { JournalWriter, LedgerEntry, Register } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
 import { accountResult } from "../result/summary.ts";
-import { isClosed, mayBeNamesake } from "../who/ledger.ts";
+import { isClosed, mayBeNamesake, wasContained } from "../who/ledger.ts";
 import { type AccountTarget, accountsAmong, modeTakes, type Target } from "../who/target.ts";
 
 /** The entries as they were before a run began to close these accounts. */
@@ -87,6 +87,7 @@ function startedEntry(job: RunningJob, app: App, target: AccountTarget, stored: 
     account: subject.deleted && stored ? stored.account : { ...identityOf(subject), emails, createdAt },
     mode,
     forced: target.forced || earlier?.forced,
+    contained: (mode === "offboard" && (target.contained || wasContained(earlier))) || undefined,
     wasAdmin: subject.admin || earlier?.wasAdmin,
     lookBackTo: job.lookBackTo ?? earlier?.lookBackTo,
     state: ongoing?.state ?? "started",

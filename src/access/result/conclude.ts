@@ -11,6 +11,7 @@ import type { AppPlan } from "../who/plan.ts";
 import { secondRound } from "../who/second-round.ts";
 import { skippedIn, skippedResults } from "../who/skipped.ts";
 import { accountsAmong } from "../who/target.ts";
+import { factorsOf, unlistedNotes } from "./factors.ts";
 import { review } from "./review.ts";
 import { type Findings, toResult, unsearched } from "./summary.ts";
 import { untouchedIn } from "./untouched.ts";
@@ -51,10 +52,21 @@ async function concludeApp(job: Job, { plan, run }: AppWork, people: readonly Pe
   if (!run)
     return unsearched(plan.name, findings.untouched, plan.error && plan.refused.length === 0 ? [plan.error] : []);
   const { remarks, errors } = await review(job, run);
+  // `verify` would repeat the list in the log every hour.
+  const contained = accountsAmong(run.targets).filter(
+    ({ contained, intent }) => contained && (intent === "close" || intent === "reopen"),
+  );
+  const factors = await factorsOf(job, run.app, contained);
+  const notes = [...findings.notes, ...unlistedNotes(factors)];
   const ofPlan = [plan.error, plan.secondRoundError].filter((error) => error !== undefined);
   // A change in the app's settings counts where no account matched too.
   const differences = (await run.app.settingsDiffer?.()) ?? [];
-  return toResult(withErrors(run, [...differences, ...errors, ...ofPlan]), { ...findings, remarks });
+  return toResult(withErrors(run, [...differences, ...errors, ...ofPlan]), {
+    ...findings,
+    notes,
+    remarks,
+    factors: factors.held,
+  });
 }
 
 /** What a plan adds to an app's result. */

@@ -9,6 +9,7 @@ import { leftStopped } from "../close/pause.ts";
 import { talliesOf } from "../close/tally.ts";
 import { isClosed } from "../who/ledger.ts";
 import { type AccountTarget, accountsAmong, type Check, type Target } from "../who/target.ts";
+import { openAddresses } from "./factors.ts";
 import { leftBehindBy } from "./left-behind.ts";
 
 export interface Review {
@@ -60,7 +61,7 @@ export function accountChecks(job: Job, app: App, accounts: readonly AccountTarg
       yield [target, stopped];
     }
   }
-  return [...ofProfile, notMapped, ...leftBehindBy(job, app, accounts), ofJournal];
+  return [...ofProfile, notMapped, openAddresses(job, app, accounts), ...leftBehindBy(job, app, accounts), ofJournal];
 }
 
 export async function runChecks(checks: readonly Check[]): Promise<Review> {

@@ -1,8 +1,7 @@
 // Turns a run into its result. Nothing here reads a store or the journal.
 import { type AcceptanceResult, covering, findingId } from "../../model/acceptance.ts";
 import { nameOf, type Subject } from "../../model/account.ts";
-import type { Source } from "../../model/app.ts";
-import { type Exposure, endOf, hasExpired, isNote, type Remark } from "../../model/holding.ts";
+import { type Exposure, endOf, isNote, type Remark } from "../../model/holding.ts";
 import { unique, uniqueBy } from "../../model/lists.ts";
 import type {
   AccountResult,
@@ -18,7 +17,8 @@ import { iso } from "../../model/time.ts";
 import { type AppRun, errorsOf, unreadableOf } from "../close/pass.ts";
 import { type Tally, talliesOf } from "../close/tally.ts";
 import type { Doubt } from "../who/doubts.ts";
-import { beganAt, type Found, type Target } from "../who/target.ts";
+import { beganAt, type Target } from "../who/target.ts";
+import { holdingResult } from "./holdings.ts";
 import { judge, judgeApp, judgeExposure, judgeSight, judgeStep } from "./verdict.ts";
 
 /** What a result says besides what the passes saw. */
@@ -31,6 +31,8 @@ export interface Findings {
   readonly doubts?: ReadonlyMap<string, readonly Doubt[]>;
   /** From the review. */
   readonly remarks?: ReadonlyMap<Target, readonly Remark[]>;
+  /** By account id. */
+  readonly factors?: ReadonlyMap<string, readonly HoldingResult[]>;
 }
 
 export function toResult(run: AppRun, findings: Findings): AppResult {
@@ -95,6 +97,7 @@ function targetResult(run: AppRun, target: Target, sight: Judged, findings: Find
     ...judge([sight, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
     steps,
     holdings: tallies.flatMap(({ source, listed }) => listed.map((found) => holdingResult(source, found, now))),
+    factors: target.subject && findings.factors?.get(target.subject.id),
     exposures,
     notes: unique(remarks.filter(isNote).map(({ note }) => note)),
   };
@@ -120,20 +123,5 @@ function stepResult({
     cameBack: cameBack || undefined,
     revokedAt: iso(revokedAt),
     checkedAt: iso(checkedAt),
-  };
-}
-
-function holdingResult(source: Source, { holding, fingerprint }: Found, now: number): HoldingResult {
-  return {
-    source: source.name,
-    kind: source.kind,
-    fingerprint,
-    label: holding.label,
-    startedAt: iso(holding.startedAt),
-    lastUsedAt: iso(holding.lastUsedAt),
-    expiresAt: iso(holding.expiresAt),
-    absoluteAt: iso(holding.absoluteAt),
-    expired: hasExpired(holding, now),
-    signsIn: source.signsIn,
   };
 }

@@ -30,6 +30,10 @@ export function mayBeNamesake(app: App, { subject, entry }: Known): boolean {
   return subject.unmarked === true && isClosed(entry) && wasLocked;
 }
 
+export function wasContained(entry: LedgerEntry | undefined): boolean {
+  return entry?.mode === "contain" || entry?.contained === true;
+}
+
 export function knownAccount(account: Account, entries: readonly LedgerEntry[]): Known {
   const entry = entries.find((each) => isSameAccount(each.account, account));
   const former = entry && entry.state !== "restored" ? entry.account.emails : [];
@@ -107,6 +111,7 @@ export function accountTarget(
     subject,
     aliased,
     mode,
+    contained: wanted === "contain" || (entry?.state !== "restored" && wasContained(entry)),
     intent: "close",
     entry,
     scope,

@@ -1,7 +1,7 @@
 // What a command is after in one app: an account, or some credentials.
 import type { Subject } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
-import type { Holding, Kind, Remark } from "../../model/holding.ts";
+import { type Holding, isFactor, type Kind, type Remark } from "../../model/holding.ts";
 import type { LedgerEntry, Mode } from "../../model/journal.ts";
 
 export interface Found {
@@ -50,6 +50,8 @@ export type Intent = "close" | "keep" | "reopen" | "look";
 export interface AccountTarget extends Target {
   readonly subject: Subject;
   readonly mode: Mode;
+  /** A thief may have had it: this run or an earlier one of the same closure is a `contain`. */
+  readonly contained: boolean;
   readonly aliased: boolean;
   readonly intent: Intent;
   readonly forced?: boolean;
@@ -77,6 +79,7 @@ export function beganAt({ entry, revokedAt }: Target, now: number): number {
 }
 
 export function modeTakes(mode: Mode, source: Source): boolean {
+  if (isFactor(source.kind)) return false;
   return mode === "offboard" || source.kind !== "grant" || source.enables === true;
 }
 

@@ -1,11 +1,5 @@
 // Second factors of django-otp and django-allauth, and allauth's further addresses.
-import {
-  hasTable,
-  mapSource,
-  type Site,
-  type Source,
-  type SourceMapping,
-} from "../../kit/index.ts";
+import { hasTable, mapSource, type Site, type Source, type SourceMapping } from "../../kit/index.ts";
 import { type Options, timeIn } from "./options.ts";
 
 export const ADDRESSES = { table: "account_emailaddress", owner: "user_id", primary: "primary", address: "email" };

@@ -4,7 +4,7 @@ import { type AcceptanceResult, covering } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import { unique } from "../../model/lists.ts";
 import type { AccountResult, ExposureResult, Judged, TargetResult, Verdict } from "../../model/result.ts";
-import type { AccountEvidence, ExposureEvidence, StepEvidence, Verification } from "./result.ts";
+import type { AccountEvidence, ExposureEvidence, HeldEvidence, StepEvidence, Verification } from "./result.ts";
 
 /** A run's end, as far as one app's result goes. */
 export interface Sighting {
@@ -26,10 +26,12 @@ export class Closure {
   readonly runs = new Set<string>();
   action: AccountEvidence["action"];
   restoredAt: string | undefined;
+  restoredWith: string | undefined;
   /** Set from `account.started`, or a failed check, until a run's end is seen. */
   unfinished = false;
   #steps: StepEvidence[] = [];
   readonly #exposures = new Map<string, ExposureEvidence>();
+  readonly #held = new Map<string, HeldEvidence>();
   #latest: (Sighting & { readonly target?: TargetResult }) | undefined;
   #cleanSince: string | undefined;
   #verification: Verification | undefined;
@@ -51,6 +53,14 @@ export class Closure {
     return this.#latest?.at ?? this.startedAt;
   }
 
+  /** An edit that is tried again is logged again, so the first record of its removal counts. */
+  noteHeld(holdings: readonly HeldEvidence[]): void {
+    for (const holding of holdings) {
+      const key = `${holding.source}/${holding.fingerprint}`;
+      if (!this.#held.get(key)?.takenAt) this.#held.set(key, holding);
+    }
+  }
+
   /** Without a target, a `verify` could not reach the app. */
   see(sighting: Sighting, target?: TargetResult): void {
     const { run, command, at } = sighting;
@@ -59,7 +69,8 @@ export class Closure {
     this.#verification = isVerify ? { run, at, verdict: target?.verdict ?? "unknown" } : undefined;
     if (!target) return;
     this.unfinished = false;
-    const { steps, exposures } = target;
+    const { steps, exposures, factors = [] } = target;
+    this.noteHeld(factors.map((factor) => ({ ...factor, run })));
     const removed = steps.some((step) => step.removed > 0);
     if (removed || !isVerify) this.runs.add(run);
     if (removed || steps.some(({ remaining }) => remaining)) this.#cleanSince = undefined;
@@ -110,7 +121,9 @@ export class Closure {
       closesAt:
         status === "closing" ? latestOf(exposures.map((each) => (each.closedAt ? undefined : each.endsAt))) : undefined,
       restoredAt,
+      restoredWith: this.restoredWith,
       steps: this.#steps,
+      held: this.#held.size > 0 ? [...this.#held.values()].sort(byAge) : undefined,
       exposures,
       verification: this.#verification,
       notes: unique([...unproved, ...errors, ...(target?.notes ?? [])]),
@@ -122,6 +135,12 @@ export class Closure {
     if (this.unfinished || !target || target.verdict === "unknown") return "unknown";
     return judge([...target.steps.map(judgeStep), ...inForce(exposures)]).verdict;
   }
+}
+
+/** What has no time comes first. */
+export function byAge(a: HeldEvidence, b: HeldEvidence): number {
+  const timeOf = ({ startedAt, lastUsedAt }: HeldEvidence): string => startedAt ?? lastUsedAt ?? "";
+  return timeOf(a).localeCompare(timeOf(b));
 }
 
 /** Since it was last seen, an exposure may have been accepted, or its acceptance lapsed. Its end counts only once read back. */

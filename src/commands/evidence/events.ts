@@ -3,7 +3,7 @@ import type { Identity } from "../../model/account.ts";
 import type { Attribution } from "../../model/app.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
 import type { Journal, LogEntry, Mode } from "../../model/journal.ts";
-import type { AccountResult, AppResult, Verdict } from "../../model/result.ts";
+import type { AccountResult, AppResult, HoldingResult, Verdict } from "../../model/result.ts";
 
 /** What the events hold between them. Each has only some of it. */
 export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {
@@ -21,8 +21,19 @@ export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResu
   readonly verdict?: Verdict | "pass" | "fail" | "refused";
   readonly removed?: number;
   readonly source?: string;
+  /** What is about to be taken from a contained account. */
+  readonly holdings?: readonly HoldingResult[];
+  /** The address that a restored account was given. */
+  readonly address?: string;
   readonly enabled?: boolean;
-  /** Of a checklist's step. */
+  /** When a checklist starts. */
+  readonly checklist?: string;
+  readonly vars?: Readonly<Record<string, string>>;
+  readonly resumed?: string;
+  /** Of a checklist's step. `run` is that of its sessctl command. */
+  readonly name?: string;
+  readonly kind?: string;
+  readonly run?: string;
   readonly status?: string;
   readonly detail?: string;
 }

@@ -7,7 +7,9 @@ import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { LedgerEntry, Link, LogEntry } from "../../model/journal.ts";
 import { ALL_APPS } from "../../model/notice.ts";
 import type { AccessResult, AccountResult, AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
+import { TAKEN_EVENT } from "../../model/taken.ts";
 import { iso } from "../../model/time.ts";
+import { Checklists } from "./checklists.ts";
 import { Closure, type Sighting } from "./closure.ts";
 import { dataOf, peopleIn } from "./events.ts";
 import { linksByName } from "./linked.ts";
@@ -31,6 +33,7 @@ export class History {
   readonly acceptances = new Map<string, AcceptanceResult>();
   /** The skipped names that nobody has accepted, by id. */
   readonly skipped = new Map<string, ExposureResult>();
+  readonly checklists = new Checklists();
   linksOf: (names: readonly string[]) => Link[] = () => [];
   /** Each account's latest closure. */
   readonly #current = new Map<string, Closure>();
@@ -88,6 +91,7 @@ export class History {
     const data = dataOf(entry);
     const { command = "", operator, host, reason, ticket, account, mode, verdict } = data;
     const at = iso(entry.at);
+    this.checklists.add(entry);
     if (event === "run.started") {
       this.runs.set(run, { id: run, command, startedAt: at, operator, host, reason, ticket, people: peopleIn(data) });
       for (const [name, own] of data.tickets ?? [])
@@ -96,6 +100,9 @@ export class History {
     } else if (event === "account.started" && account) {
       const closure = this.#closureOf(run, app, account, person, true, at);
       Object.assign(closure, { action: mode, unfinished: true }).runs.add(run);
+    } else if (event === TAKEN_EVENT) {
+      const taken = data.holdings?.map((holding) => ({ ...holding, takenAt: at, run })) ?? [];
+      this.#current.get(`${app}/${account?.id}`)?.noteHeld(taken);
     } else if (event === "account.checked" && verdict !== "closed" && command !== "revoke") {
       const closure = this.#current.get(`${app}/${account?.id}`);
       if (closure && !closure.restoredAt) closure.unfinished = true;
@@ -107,6 +114,7 @@ export class History {
       const closure = this.#current.get(`${app}/${account?.id}`);
       if (!closure) return;
       closure.restoredAt ??= at;
+      closure.restoredWith ??= data.address;
       for (const name of closure.people) this.#dropPending(name);
       closure.runs.add(run);
       if (run === this.run) this.touched.add(closure);

@@ -205,6 +205,7 @@ function personOf(
     tickets: names.map((name) => history.tickets.get(name)).find(Boolean),
     accounts,
     untouched,
+    manualSteps: history.checklists.manualStepsOf(closures),
   };
 }
 

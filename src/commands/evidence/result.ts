@@ -1,6 +1,13 @@
 import type { Attribution } from "../../model/app.ts";
 import type { LogCheck, Mode } from "../../model/journal.ts";
-import type { AccountResult, ExposureResult, StepResult, UntouchedResult, Verdict } from "../../model/result.ts";
+import type {
+  AccountResult,
+  ExposureResult,
+  HoldingResult,
+  StepResult,
+  UntouchedResult,
+  Verdict,
+} from "../../model/result.ts";
 
 /** The worst first. */
 export const STATUSES = [
@@ -36,6 +43,25 @@ export interface ExposureEvidence extends ExposureResult {
   readonly closedAt?: string;
 }
 
+/** One thing that a contained account held. */
+export interface HeldEvidence extends HoldingResult {
+  /** When sessctl began to remove it. Missing for a second factor or a further address that is still there. */
+  readonly takenAt?: string;
+  readonly run: string;
+}
+
+/** A checklist's step that a person had to do. */
+export interface ManualEvidence {
+  readonly checklist: string;
+  readonly id: string;
+  readonly name: string;
+  readonly done: boolean;
+  readonly detail: string;
+  readonly at: string;
+  readonly run: string;
+  readonly operator?: string;
+}
+
 export interface Verification {
   readonly run: string;
   readonly at: string;
@@ -54,7 +80,11 @@ export interface AccountEvidence {
   readonly closedAt?: string;
   readonly closesAt?: string;
   readonly restoredAt?: string;
+  /** The address that was confirmed when it was restored. */
+  readonly restoredWith?: string;
   readonly steps: readonly StepEvidence[];
+  /** After `contain`, the oldest first. */
+  readonly held?: readonly HeldEvidence[];
   readonly exposures: readonly ExposureEvidence[];
   /** The latest `verify` since it was closed. */
   readonly verification?: Verification;
@@ -87,6 +117,7 @@ export interface PersonEvidence {
   readonly tickets?: Readonly<Record<string, string>>;
   readonly accounts: readonly AccountEvidence[];
   readonly untouched: readonly AppGap[];
+  readonly manualSteps?: readonly ManualEvidence[];
 }
 
 export interface Control {

@@ -1,4 +1,4 @@
-import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
+import type { HeldEvidence, PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import { csv } from "../document/csv.ts";
 import { exposureState, gapText } from "./words.ts";
 
@@ -10,7 +10,7 @@ const HEAD = [
 
 type Row = Partial<Record<(typeof HEAD)[number], string | number | null>>;
 
-/** One row for each step and exposure, and at least one for each person. */
+/** One row for each step, exposure, holding of a contained account and manual step, and at least one for each person. */
 export function reportCsv({ people, runs }: ReportResult): Iterable<string> {
   const byId = new Map(runs.map((run) => [run.id, run]));
   function* rows(): Generator<Row[keyof Row][]> {
@@ -34,7 +34,10 @@ export function reportCsv({ people, runs }: ReportResult): Iterable<string> {
   return csv(HEAD, rows());
 }
 
-function rowsOf({ accounts, untouched, tickets }: PersonEvidence, runs: ReadonlyMap<string, RunEvidence>): Row[] {
+function rowsOf(
+  { accounts, untouched, tickets, manualSteps = [] }: PersonEvidence,
+  runs: ReadonlyMap<string, RunEvidence>,
+): Row[] {
   const exposureRows = ({ app, exposures }: (typeof accounts | typeof untouched)[number]): Row[] =>
     exposures.map((each) => ({
       app,
@@ -44,7 +47,7 @@ function rowsOf({ accounts, untouched, tickets }: PersonEvidence, runs: Readonly
     }));
   return [
     ...accounts.flatMap((evidence) => {
-      const { app, account, steps, verification } = evidence;
+      const { app, account, steps, held = [], verification } = evidence;
       const own = steps.map(({ source, found, removed, remaining, closedAt, checkedAt, run }): Row => {
         const { operator, reason, ticket } = runs.get(run) ?? {};
         const times = { closed_at: closedAt, read_back_at: checkedAt };
@@ -62,12 +65,31 @@ function rowsOf({ accounts, untouched, tickets }: PersonEvidence, runs: Readonly
       });
       const about = { app, account_id: account?.id, account: account?.name };
       const verified = { verified_at: verification?.at, verified_as: verification?.verdict };
-      return [...(own.length > 0 ? own : [{}]), ...exposureRows(evidence)].map((row) => ({
+      return [...(own.length > 0 ? own : [{}]), ...exposureRows(evidence), ...held.map(heldRow)].map((row) => ({
         ...about,
         ...verified,
         ...row,
       }));
     }),
     ...untouched.flatMap((gap) => [{ app: gap.app, detail: gapText(gap) }, ...exposureRows(gap)]),
+    ...manualSteps.map(
+      ({ checklist, id, name, done, detail, at, run, operator }): Row => ({
+        way_in: `manual/${checklist}/${id}`,
+        closed_at: done ? at : undefined,
+        detail: `${name}: ${done ? "done" : "not done"}, ${detail}`,
+        run,
+        operator,
+      }),
+    ),
   ];
+}
+
+function heldRow({ source, kind, fingerprint, label, client, startedAt, lastUsedAt, takenAt, run }: HeldEvidence): Row {
+  const parts = [
+    label ? `${kind} named ${label}` : kind,
+    startedAt && `began ${startedAt}`,
+    lastUsedAt && `last used ${lastUsedAt}`,
+    client && `from ${client}`,
+  ];
+  return { way_in: `held/${source}/${fingerprint}`, closed_at: takenAt, detail: parts.filter(Boolean).join(", "), run };
 }

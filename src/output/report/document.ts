@@ -1,6 +1,7 @@
 import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
 import { moment } from "../text.ts";
+import { heldTable, manualTable } from "./incident.ts";
 import { timeline } from "./timeline.ts";
 import * as words from "./words.ts";
 
@@ -34,6 +35,11 @@ function* blocksOf(result: ReportResult): Generator<Block> {
     yield { facts: words.factsOf(person) };
     yield* runTable(words.runsOf(person, runs));
     yield* timeline(person, starts, at);
+    for (const { title, head, widths, rows } of [heldTable(person), manualTable(person)]) {
+      if (rows.length === 0) continue;
+      yield { heading: title, level: 3 };
+      yield { columns: head.map((title, index) => ({ title, width: widths[index] })), rows };
+    }
     yield* remarksOn(person);
   }
   yield { heading: "Basis", level: 2 };

@@ -4,6 +4,7 @@ import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
 import { type Cell, table } from "../table.ts";
 import { blocks, count, moment, plain } from "../text.ts";
+import { heldTable, manualTable } from "./incident.ts";
 import * as words from "./words.ts";
 
 /** With more people than this, a terminal gets one row for each. */
@@ -66,6 +67,9 @@ function personText(person: PersonEvidence, runs: readonly RunEvidence[]): strin
     `${colour.bold(plain(person.person))}: ${painted(person.status)}`,
     ...lines.map((line) => `  ${plain(line)}`),
     ...tables,
+    ...[heldTable(person), manualTable(person)].flatMap(({ title, head, rows }) =>
+      rows.length > 0 ? `${title} (times in UTC)\n${table(head, rows)}` : [],
+    ),
     ...words
       .exposuresOf(person)
       .map(

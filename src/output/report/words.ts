@@ -60,9 +60,13 @@ export function factsOf(person: PersonEvidence): [string, string][] {
     ["Closed", closedAt && [moment(closedAt), delayOf(person, " the leaving date began")].filter(Boolean).join(", ")],
     ["Will close", closesAt && moment(closesAt)],
     ["Latest verification", accounts.length > 0 ? verificationOf(accounts) : undefined],
-    ...accounts.map(({ app, restoredAt }): [string, string | undefined] => [
+    ...accounts.map(({ app, held, account }): [string, string | undefined] => [
+      `Addresses in ${app} when contained`,
+      held && account?.emails.join(", "),
+    ]),
+    ...accounts.map(({ app, restoredAt, restoredWith }): [string, string | undefined] => [
       "Restored",
-      restoredAt && `in ${app} at ${moment(restoredAt)}`,
+      restoredAt && `in ${app} at ${moment(restoredAt)}${restoredWith ? `, with the address ${restoredWith}` : ""}`,
     ]),
     ...(status === "not-due" ? [] : untouched.map((gap): [string, string] => [gap.app, gapText(gap)])),
   ];

@@ -2,7 +2,8 @@ import * as z from "zod";
 import type { AcceptResult } from "../../access/accept.ts";
 import type { InspectResult, LimitResult } from "../../access/inspect.ts";
 import type { LinkedAccount, LinkResult } from "../../access/link.ts";
-import type { ItemResult, RestoredAccount, RestoreResult } from "../../access/restore.ts";
+import type { LeftResult } from "../../access/reopen/plan.ts";
+import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "../../access/restore.ts";
 import type { AppPurge, PurgeResult } from "../../commands/purge/purge.ts";
 import type { SourcePurge } from "../../commands/purge/source.ts";
 import type { Trimmed } from "../../model/journal.ts";
@@ -62,21 +63,20 @@ export const unreadable = object<Result.UnreadableResult>(
   "unreadable",
 );
 
-const holding = object<Result.HoldingResult>(
-  {
-    source: text,
-    kind,
-    fingerprint: text,
-    label: text.optional(),
-    startedAt: time.optional(),
-    lastUsedAt: time.optional(),
-    expiresAt: time.optional().describe("If left alone. Missing means never"),
-    absoluteAt: time.optional().describe("However much it is used"),
-    expired: flag,
-    signsIn: flag.optional(),
-  },
-  "holding",
-);
+export const holdingShape: Shape<Result.HoldingResult> = {
+  source: text,
+  kind,
+  fingerprint: text,
+  label: text.optional(),
+  client: text.optional().describe("The IP address that the app has noted for it"),
+  startedAt: time.optional(),
+  lastUsedAt: time.optional(),
+  expiresAt: time.optional().describe("If left alone. Missing means never"),
+  absoluteAt: time.optional().describe("However much it is used"),
+  expired: flag,
+  signsIn: flag.optional(),
+};
+const holding = object<Result.HoldingResult>(holdingShape, "holding");
 
 const target = object<Result.TargetResult>(
   {
@@ -85,6 +85,7 @@ const target = object<Result.TargetResult>(
     account: account.nullable(),
     steps: z.array(object<Result.StepResult>(stepShape, "step")),
     holdings: z.array(holding),
+    factors: z.array(holding).optional().describe("A contained account's second factors and further addresses"),
     exposures,
     notes: texts,
   },
@@ -154,10 +155,27 @@ const item = object<ItemResult>({
 export const restore: Shape<RestoreResult> = {
   run: text.optional(),
   dryRun: flag.optional(),
-  person: text,
+  person: text.describe("people, joined by commas"),
+  people: texts,
+  left: z
+    .array(
+      object<LeftResult>({
+        app: text,
+        person: text,
+        why: z.enum(["closed-earlier", "closed-again", "deleted"]),
+        message: text,
+      }),
+    )
+    .optional()
+    .describe("With --run: the accounts that stay as they are"),
   accounts: z.array(
     object<RestoredAccount>({
       app: text,
+      person: text,
+      address: text.optional().describe("The address that was confirmed"),
+      factors: z
+        .array(object<FactorResult>({ ...holdingShape, status: z.enum(["planned", "removed", "kept"]) }))
+        .optional(),
       account,
       enabled: flag,
       items: z.array(item),

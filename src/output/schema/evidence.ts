@@ -11,7 +11,7 @@ import type { EntryResult } from "../../commands/evidence/log.ts";
 import type * as Report from "../../commands/evidence/result.ts";
 import { STATUSES } from "../../commands/evidence/result.ts";
 import type { LogCheck } from "../../model/journal.ts";
-import { account, exposureShape, stepShape, unreadable } from "./access.ts";
+import { account, exposureShape, holdingShape, stepShape, unreadable } from "./access.ts";
 import {
   accepted,
   amount,
@@ -111,6 +111,11 @@ const accountEvidence = object<Report.AccountEvidence>({
   closedAt,
   closesAt: time.optional(),
   restoredAt: time.optional(),
+  restoredWith: text.optional().describe("The address that was confirmed"),
+  held: z
+    .array(object<Report.HeldEvidence>({ ...holdingShape, takenAt: time.optional(), run: text }))
+    .optional()
+    .describe("What a contained account held, the oldest first"),
   steps: z.array(object<Report.StepEvidence>({ ...stepShape, run: text, closedAt })),
   exposures,
   verification: object<Report.Verification>({ run: text, at: time, verdict }).optional(),
@@ -128,6 +133,20 @@ const person = object<Report.PersonEvidence>(
     tickets: z.record(text, text).optional().describe("By run: the ticket in their row of its list"),
     leavingToClosureMs: milliseconds.optional(),
     runs: texts,
+    manualSteps: z
+      .array(
+        object<Report.ManualEvidence>({
+          checklist: text,
+          id: text,
+          name: text,
+          done: z.boolean(),
+          detail: text,
+          at: time,
+          run: text,
+          operator: text.optional(),
+        }),
+      )
+      .optional(),
     accounts: z.array(accountEvidence),
     untouched: z.array(
       object<Report.AppGap>({

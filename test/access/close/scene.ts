@@ -24,7 +24,7 @@ export function scene() {
     job,
     offboard: later((options) => close(job, apps, [alice], { mode: "offboard", ...options })),
     contain: later((options) => close(job, apps, [alice], { mode: "contain", ...options })),
-    restore: later((options) => restore(job, apps, alice, { rights: true, ...options })),
+    restore: later((options) => restore(job, apps, { people: [alice] }, { rights: true, ...options })),
     revoke: later((options) => revoke(job, apps, { user: alice }, { kinds: ["session", "token"], ...options })),
     verify: later((options) => verify(job, apps, [], { fix: false, record: true, ...options })),
     fix: later((options) => verify(job, apps, [], { fix: true, record: true, ...options })),

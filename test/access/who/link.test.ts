@@ -69,7 +69,9 @@ test("offboard refuses namesakes and prints the choices; contain closes both and
   const contained = await site.change("contain", "alice");
   expect(contained.json.apps.map(({ targets }) => targets.length)).toEqual([1, 1]);
   expect(contained.json.apps[1].notes[0]).toContain("may be different people's");
-  expect((await site.change("restore", "alice")).json.accounts).toHaveLength(2);
+  const own = contained.json.apps.map(({ app, targets }) => `${app}=${targets[0].account.emails[0]}`);
+  const { json } = await site.change("restore", "alice", ...own.map((each) => `--email=${each}`));
+  expect(json.accounts.map(({ app, address }) => `${app}=${address}`)).toEqual(own);
 
   await site.run("link", "alice", "--not", "shop=alice");
   expect([(await site.change("offboard", "alice")).status, ...site.closed()]).toEqual([0, true, false]);

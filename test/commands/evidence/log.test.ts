@@ -16,7 +16,7 @@ describe("log", () => {
     site = estate(["portal", "shop"]);
     offboarding = (await site.change("offboard", "alice", "--ticket", "HR-1", "--reason", "left\x1b[2J")).json.run;
     await site.change("contain", "malice", "--app", "shop");
-    await site.change("restore", "malice", "--app", "shop");
+    await site.change("restore", "malice", "--email", "malice@example.test", "--app", "shop");
     await site.change("revoke", "--all", "--app", "portal");
     site.configure(({ apps }) => {
       apps.portal.exposures = { sso: { summary: "SSO.", remedy: "Close it there.", where: { id: 2 } } };

@@ -79,7 +79,7 @@ describe.each([
     expect((await change(config, "contain", "lice")).status).toBe(0);
     expect(await working(again)).toEqual([]);
     expect((await rights(gitea)).slice(1)).toEqual(before.slice(1));
-    expect((await change(config, "restore", "lice")).status).toBe(0);
+    expect((await change(config, "restore", "lice@example.test")).status).toBe(0);
     expect(await rights(gitea)).toEqual(before);
     expect(await working(again)).toEqual([]);
     await givePassword(gitea, "lice");

@@ -167,7 +167,7 @@ describe("offboard", () => {
     const cookie = await session("alice");
     await expectClosed();
     expect(await cookie.works()).toBe(false);
-    const restored = await run(config, "restore", "alice", "--yes", "--settle", "0s");
+    const restored = await run(config, "restore", "alice@example.test", "--yes", "--settle", "0s");
     expect(restored.status, restored.output).toBe(0);
   });
 });
