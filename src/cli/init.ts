@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { type Discovery, discover, optionValue, type Request } from "../commands/init/discover.ts";
 import { entryOf } from "../commands/init/entry.ts";
+import { discoverSystem } from "../commands/init/system.ts";
 import { addEntry, appsIn } from "../commands/init/write.ts";
 import { configPath } from "../config/config.ts";
 import { isFile } from "../kit/settings/files.ts";
@@ -16,6 +17,8 @@ import { action } from "./run.ts";
 interface InitFlags {
   readonly database?: string;
   readonly sessions?: string;
+  readonly server?: string;
+  readonly via?: string;
   readonly name?: string;
   readonly profile?: string;
   readonly option?: readonly string[];
@@ -29,6 +32,8 @@ export function register(program: Command): void {
     .argument("[folder]", "the app's folder, or its settings file")
     .option("--database <url>", "sqlite:PATH, postgres://… or mysql://…")
     .option("--sessions <url|path>", "where sessions are, if not in the database: a folder, Redis or another database")
+    .option("--server <url>", "a directory, or a database server whose own logins are meant")
+    .option("--via <command>", "what reaches a host, such as 'ssh root@web1'")
     .option("--name <name>", "what to call the app (default: after its folder or database)")
     .option("--profile <name|file>", "use this profile, whatever the app looks like")
     .option("--option <key=value>", "set a profile's option; may be repeated", repeated)
@@ -45,10 +50,14 @@ export function register(program: Command): void {
           return taken.includes(name) ? `${path} already has an app "${name}"` : undefined;
         };
         const dialogue = terminal.canPrompt && !flags.yes ? new Dialogue(terminal) : undefined;
-        const isBare = folder === undefined && flags.database === undefined;
-        const request = requestOf(flags, isBare ? ((await dialogue?.start()) ?? ".") : folder);
+        const isBare = [folder, flags.database, flags.server, flags.via].every((given) => given === undefined);
+        const start = isBare ? ((await dialogue?.start()) ?? ".") : folder;
+        const request = requestOf(flags, start);
+        const addresses = addressesOf(flags, start);
 
-        const discovered = await discover(request, home, dialogue);
+        const discovered = await (addresses
+          ? discoverSystem(addresses, request, home, dialogue)
+          : discover(request, home, dialogue));
         const found = (await dialogue?.decide(discovered)) ?? discovered;
         const usual = usualName(request, found);
         const mustAskName = isBare || problemWith(usual) !== undefined;
@@ -82,6 +91,7 @@ export function register(program: Command): void {
       "sessctl init",
       "sessctl init /var/www/blog",
       `sessctl init --database '\${SHOP_URL}' --sessions /var/lib/php/sessions --name shop --yes`,
+      "sessctl init --server 'ldaps://ldap.example.com?ca=ca.pem' --name directory",
     ],
     { 0: "the app was added", 3: "a store could not be reached or read; nothing was written" },
   );
@@ -123,7 +133,20 @@ function requestOf({ database, sessions, profile, option = [] }: InitFlags, star
   };
 }
 
-function usualName({ place }: Request, { database, profile }: Discovery): string {
+/** Undefined unless the operator names a system that has no app folder and no app database. */
+function addressesOf(
+  { server, via, database, sessions }: InitFlags,
+  start: string | undefined,
+): Discovery["addresses"] {
+  const isDirectory = /^ldaps?:\/\//i.test(start ?? "");
+  if (server === undefined && via === undefined && !isDirectory) return undefined;
+  if ((isDirectory ? server : start) ?? database ?? sessions) {
+    throw new Refusal("a server or a host is an entry of its own; run init once more for the other address");
+  }
+  return { server: isDirectory ? start : server, via: via?.trim().split(/\s+/) };
+}
+
+function usualName({ place }: Request, { database = "", profile }: Discovery): string {
   const fromDatabase = /^(?:sqlite:.*|[\w+]+:\/\/[^/]*)\/([\w-]+)[^/]*?(?:\?.*)?$/.exec(database)?.[1];
   const name = place === undefined || isFile(place) ? fromDatabase : basename(place);
   const usable = name

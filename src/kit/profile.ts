@@ -26,6 +26,8 @@ export interface Profile<Options = unknown, Addresses = UsualAddresses> {
   readonly about?: string;
   /** The keys of the app's entry that say where its stores are. `database` becomes `site.database`. */
   readonly stores: { readonly [Name in keyof Addresses]: StoreSpec<NonNullable<Addresses[Name]>> };
+  /** The schemes of the URLs for which `init --server` chooses this profile. */
+  readonly schemes?: readonly string[];
   /** Whether the entry may, or must, map the account table itself. */
   readonly accounts?: "required" | "optional";
   /** A strict object. An option may be marked with `secret` or `decides`. */

@@ -45,7 +45,9 @@ export interface Discovery {
   readonly settingsFile?: string;
   /** What the settings say where the entry says otherwise. */
   readonly overrides?: Options;
-  readonly database: string;
+  readonly database?: string;
+  /** Where a system with no database is. */
+  readonly addresses?: { readonly server?: string; readonly via?: readonly string[] };
   readonly sessions?: string;
   readonly options: Options;
   readonly secrets: Readonly<Record<string, string>>;
@@ -59,7 +61,7 @@ export interface Discovery {
 export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
   const chosen = request.profile === undefined ? undefined : await loadProfile(request.profile);
   if (chosen && !storesOf(chosen).database) {
-    throw new Refusal(`the ${chosen.name} profile has no database; write its entry by hand`);
+    throw new Refusal(`the ${chosen.name} profile has no database; give its address with --server or --via`);
   }
   const candidates = chosen ? [chosen] : await shippedProfiles();
   const { reader, settings } = await readLivePlace(request.place, candidates, interview);
@@ -239,7 +241,7 @@ async function recognise(
 }
 
 /** A secret that was typed in goes to a file of its own, like one that was read. */
-function apart(
+export function apart(
   profile: LoadedProfile,
   options: Options,
   read: Discovery["secrets"],

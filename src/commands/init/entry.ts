@@ -12,7 +12,7 @@ export interface Entry {
   readonly secrets: ReadonlyMap<string, string>;
 }
 
-const ADDRESS_KEYS = ["settings", "database", "sessions", "redis", "folder"];
+const ADDRESS_KEYS = ["settings", "server", "database", "sessions", "redis", "folder"];
 
 export function entryOf(name: string, found: Discovery, folder: string): Entry {
   const secrets = new Map<string, string>();
@@ -35,7 +35,7 @@ export function entryOf(name: string, found: Discovery, folder: string): Entry {
   const { settingsFile: settings, database, sessions, draft } = found;
   const hidden = Object.entries(found.secrets).map(([key, secret]) => [key, refer(key, secret)]);
   const options = { ...found.options, ...Object.fromEntries(hidden) };
-  const lines = yaml(portable("", { profile, settings, database, sessions }));
+  const lines = yaml(portable("", { profile, ...found.addresses, settings, database, sessions }));
   lines.push(...section("options", yaml(options)));
   const overrides = section("overrides", yaml(found.overrides ?? {}));
   if (overrides.length > 0)

@@ -11,6 +11,7 @@ const schemes = /^(mysql|mariadb)$/i;
 
 export const profile: Profile<unknown, { server: string }> = {
   ...NO_OPTIONS,
+  schemes: ["mysql", "mariadb"],
   stores: {
     server: { address: nameSchema.describe("mysql://… or mariadb://…, as a user that may alter other users") },
   },

@@ -11,6 +11,7 @@ const schemes = /^postgres(ql)?$/i;
 
 export const profile: Profile<unknown, { server: string }> = {
   ...NO_OPTIONS,
+  schemes: ["postgres", "postgresql"],
   stores: { server: { address: nameSchema.describe("postgres://…, as a role that may alter other roles") } },
   async open(site, { server: url }) {
     // A user can put functions and operators in the public schema, and they must not run with sessctl's rights.

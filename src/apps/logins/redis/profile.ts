@@ -7,6 +7,7 @@ import { mayRun, nodeUsers, userParts, users } from "./users.ts";
 
 export const profile: Profile<unknown, { server: string }> = {
   ...NO_OPTIONS,
+  schemes: ["redis", "rediss"],
   stores: { server: { address: nameSchema.describe("redis://…, as a user that may run ACL") } },
   async open(site, { server: url }) {
     if (!isRedisUrl(url)) throw new Refusal(`apps.${site.name}.server: expected a redis:// or rediss:// URL`);
