@@ -19,6 +19,7 @@ export const profiles: Readonly<Record<string, Shipped>> = {
 
   proxmox: () => import("./proxmox/profile.ts"),
 
+  ldap: () => import("./ldap/profile.ts"),
   "postgres-logins": () => import("./logins/postgres/profile.ts"),
   "mysql-logins": () => import("./logins/mysql/profile.ts"),
   "redis-logins": () => import("./logins/redis/profile.ts"),
