@@ -1,10 +1,13 @@
 # sessctl checklist leaver --var user=alice --ticket HR-1042
 version: 1
 name: leaver
+vars:
+  # A way in that ends by itself within this time, such as a signed ticket, passes.
+  tolerate: 24h
 steps:
   - id: offboard
-    name: Close every way in for {{user}}
-    sessctl: [offboard, "{{user}}"]
+    name: Close every way in for {{user}}, at the latest within {{tolerate}}
+    sessctl: [offboard, "{{user}}", "--tolerate={{tolerate}}"]
   - id: identity-provider
     name: Disable the central account
     manual: Disable {{user}} at the identity provider, in mail and on the VPN, and end the sessions there.
@@ -16,4 +19,4 @@ steps:
     manual: Collect or wipe the devices and security keys of {{user}}.
   - id: verify
     name: Read every store back
-    sessctl: [verify, "{{user}}"]
+    sessctl: [verify, "{{user}}", "--tolerate={{tolerate}}"]

@@ -29,7 +29,7 @@ export function register(program: Command, commands: Commands): void {
   const command = program
     .command("checklist")
     .description("run an incident checklist, with JUnit output for CI")
-    .argument("<file>", "a YAML file, or leaver, stolen-laptop, leaked-session-store or after-restore")
+    .argument("<file>", "a YAML file, or leaver, stolen-laptop, leaked-token, leaked-session-store or after-restore")
     .option("--var <name=value>", "a value for {{name}}; may be repeated", variable)
     .option("--confirm <id>", "this manual step has been done; may be repeated", repeated)
     .option("--resume <run>", "leave out the steps that passed in that run")

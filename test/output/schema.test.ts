@@ -42,7 +42,7 @@ test("every command's real output is valid, and has no field that the schema lea
     `offboard --from leavers.csv --scrub --ticket HR-1 --reason left ${quickly}`,
     `offboard --from later.csv ${quickly}`,
     `contain malice --since 1h ${quickly}`,
-    `restore malice ${quickly}`,
+    `restore malice --email malice@example.test ${quickly}`,
     `revoke --all ${quickly}`,
     "verify",
     "accept portal/administrator --reason known --until 1d",

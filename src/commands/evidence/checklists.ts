@@ -1,6 +1,6 @@
 // The manual steps in the audit log, and whom each checklist was about.
 import { fold } from "../../model/account.ts";
-import type { LogEntry } from "../../model/journal.ts";
+import type { Journal, LogEntry } from "../../model/journal.ts";
 import { iso } from "../../model/time.ts";
 import { STEP_EVENT } from "../checklist/history.ts";
 import type { Closure } from "./closure.ts";
@@ -12,6 +12,19 @@ interface Walk {
   readonly checklist: string;
   readonly startedAt: string;
   readonly steps: Map<string, ManualEvidence>;
+}
+
+/** The run of the first step that offboarded or contained somebody, in a checklist's run or in one that it resumed. */
+export async function closingRunOf(journal: Journal, id: string): Promise<string | undefined> {
+  let resumed: string | undefined;
+  for await (const entry of journal.readLog({ run: id })) {
+    const { checklist, run, ...data } = dataOf(entry);
+    if (entry.event === "run.started" && checklist === undefined) return undefined;
+    resumed ??= data.resumed;
+    const [step] = entry.event === STEP_EVENT && run !== undefined ? await journal.runs.list(run) : [];
+    if (step?.command === "offboard" || step?.command === "contain") return step.id;
+  }
+  return resumed === undefined ? undefined : closingRunOf(journal, resumed);
 }
 
 export class Checklists {

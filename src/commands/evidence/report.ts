@@ -8,6 +8,7 @@ import { groupBy, unique } from "../../model/lists.ts";
 import { ALL_APPS, noticeId } from "../../model/notice.ts";
 import { iso } from "../../model/time.ts";
 import type { RosterRow } from "../roster/read.ts";
+import { closingRunOf } from "./checklists.ts";
 import { asOfNow, type Closure, latestOf, verdictOn } from "./closure.ts";
 import { History } from "./history.ts";
 import { isAbout } from "./linked.ts";
@@ -33,7 +34,8 @@ export interface Leavers {
 }
 
 /** The people of one run, and what has become of them since. */
-export async function reportRun(job: Job, id: string, scope: Scope): Promise<ReportResult> {
+export async function reportRun(job: Job, wanted: string, scope: Scope): Promise<ReportResult> {
+  const id = (await closingRunOf(job.journal, wanted)) ?? wanted;
   const history = await History.read(job, id);
   const run = history.runs.get(id);
   if (run && !["offboard", "contain", "revoke", "restore", "verify"].includes(run.command ?? "")) {

@@ -324,7 +324,7 @@ describe("Gitea with sessions in memory", () => {
     const refused = await change(config, "restore", "bob");
     expect([refused.status, refused.output]).toEqual([2, expect.stringContaining("Waiting does not end it")]);
     await gitea.server.restart();
-    expect((await change(config, "restore", "bob", "--force")).status).toBe(0);
+    expect((await change(config, "restore", "bob@example.test", "--force")).status).toBe(0);
     await givePassword(gitea, "bob");
     expect([await session.works(), await readable(gitea, "bob")]).toEqual([false, ["acme/code", "admin/shared"]]);
   });
