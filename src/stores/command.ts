@@ -39,7 +39,7 @@ export interface Invocation {
   /** For a script, or for a secret, which must stay out of the process list. */
   readonly input?: string;
   readonly timeout: number;
-  /** Options for ssh itself, if `via` has one. */
+  /** Options for ssh itself, if `via` begins with it. */
   readonly sshOptions?: readonly string[];
 }
 
@@ -47,17 +47,13 @@ export interface Invocation {
 export class CommandStore implements Store {
   readonly name: string;
   readonly #via: readonly string[];
-  readonly #sshAt: number;
+  readonly isOverSsh: boolean;
 
   constructor(name: string, via: readonly string[] = []) {
     this.#via = via;
-    this.#sshAt = via.findIndex((word) => /^(auto)?ssh$/.test(basename(word)));
+    this.isOverSsh = via.some((word) => word.endsWith("ssh"));
     // The other words of `via` may hold a password, as in `sshpass -p`.
     this.name = this.isOverSsh ? `${name} over ssh` : name;
-  }
-
-  get isOverSsh(): boolean {
-    return this.#sshAt >= 0;
   }
 
   transaction<T>(work: () => Promise<T>): Promise<T> {
@@ -67,10 +63,9 @@ export class CommandStore implements Store {
   /** Resolves to what the program printed. A failure quotes its standard error, and never its output. */
   async run(words: readonly string[], { doing, input = "", timeout, sshOptions = [] }: Invocation): Promise<string> {
     const { execa } = await import("execa");
+    const via = basename(this.#via[0] ?? "") === "ssh" ? this.#via.toSpliced(1, 0, ...sshOptions) : this.#via;
     // ssh joins its arguments with spaces and hands them to a shell on the far side.
-    const [program = "", ...args] = this.isOverSsh
-      ? [...this.#via.toSpliced(this.#sshAt + 1, 0, ...sshOptions), ...words.map(quoted)]
-      : [...this.#via, ...words];
+    const [program = "", ...args] = [...via, ...(this.isOverSsh ? words.map(quoted) : words)];
     const result = await timed(
       this.name,
       () => doing,

@@ -41,6 +41,10 @@ export interface Traits {
   restorable?: boolean;
   /** An empty store and a missing one are the same thing. */
   alwaysThere?: boolean;
+  /** The store cannot hold an anonymous entry. */
+  alwaysOwned?: boolean;
+  /** The times that the store keeps, if not both. */
+  times?: ("startedAt" | "expiresAt")[];
 }
 
 /** The part of a mapping that reads a specimen's times and name. */
@@ -147,10 +151,11 @@ export function sourceContract(title: string, traits: Traits, create: () => Prom
         specimen("old", "3", { expires: STARTED + 60 }),
         specimen("lasting", "4", { expires: null }),
       );
-      expect(await scan(source, subjects("3"))).toMatchObject([
-        { startedAt: STARTED * 1000, expiresAt: (STARTED + 60) * 1000 },
-      ]);
-      expect(await scan(source, subjects("4"))).toMatchObject([{ label: "lasting", expiresAt: undefined }]);
+      const times = { startedAt: STARTED * 1000, expiresAt: (STARTED + 60) * 1000 };
+      const kept = Object.entries(times).filter(([name]) => traits.times?.includes(name) ?? true);
+      expect(await scan(source, subjects("3"))).toMatchObject([Object.fromEntries(kept)]);
+      const lasting = await scan(source, subjects("4"));
+      expect(lasting.map(({ label, expiresAt }) => [label, expiresAt])).toEqual([["lasting", undefined]]);
     });
 
     it("misses nothing when entries are revoked during the scan", async () => {
@@ -167,17 +172,19 @@ export function sourceContract(title: string, traits: Traits, create: () => Prom
 
     if (!traits.onAccount) {
       it("finds all of an account's entries, and anonymous ones only for everyone", async () => {
-        const { source, honoured } = await prepare(specimen("phone", "2"), specimen("cart", null));
+        const carts = traits.alwaysOwned ? [] : ["cart"];
+        const { source, honoured } = await prepare(
+          specimen("phone", "2"),
+          ...carts.map((name) => specimen(name, null)),
+        );
         const hers = await scan(source, alice);
         expect(labels(hers)).toEqual(["alice", "phone"]);
-        expect((await scan(source, "everyone")).filter(({ owners }) => owners.length === 0)).toMatchObject([
-          { label: "cart" },
-        ]);
+        expect(labels((await scan(source, "everyone")).filter(({ owners }) => owners.length === 0))).toEqual(carts);
         await revoke(
           source,
           hers.filter(({ label }) => label === "alice"),
         );
-        expect(await honoured()).toEqual(["admin", "cart", "malice", "phone", "twelve"]);
+        expect(await honoured()).toEqual(["admin", ...carts, "malice", "phone", "twelve"]);
       });
 
       if (!traits.restorable) {
@@ -208,7 +215,8 @@ export function sourceContract(title: string, traits: Traits, create: () => Prom
         await restore(source, alice.list[0], found);
         await restore(source, alice.list[0], found);
         expect(await honoured()).toEqual(["admin", "alice", "twelve"]);
-        expect(await scan(source, alice)).toMatchObject([{ undo: found.undo, expiresAt: found.expiresAt }]);
+        const back = await scan(source, alice);
+        expect(back.map(({ undo, expiresAt }) => [undo, expiresAt])).toEqual([[found.undo, found.expiresAt]]);
       });
     } else {
       it("offers no way back for a credential", async () => {

@@ -1,6 +1,6 @@
-import { basename } from "node:path";
+// Proxmox VE: users, groups, ACLs and API tokens, all through pveum.
 import * as z from "zod";
-import { optional, type Profile, Refusal, VIA } from "../../kit/index.ts";
+import { optional, type Profile, VIA } from "../../kit/index.ts";
 import { proxmoxAccounts, ROOT } from "./accounts.ts";
 import { Cluster } from "./cluster.ts";
 import { Pveum } from "./pveum.ts";
@@ -13,10 +13,6 @@ export const profile: Profile<unknown, { via?: string[] }> = {
   options: z.strictObject({}),
   protect: [ROOT],
   async open(site, { via }) {
-    // Arguments are quoted for the shell behind ssh. Any other command would pass the quotes on to pveum.
-    if (via && !via.some((word) => basename(word).endsWith("ssh"))) {
-      throw new Refusal(`apps.${site.name}.via: expected an ssh command, such as [ssh, root@HOST]`);
-    }
     const cluster = new Cluster(new Pveum(via));
     await cluster.users();
     return {

@@ -1,4 +1,5 @@
-import { formatDuration, SECOND, type Store, StoreError } from "../../kit/index.ts";
+// Runs pveum and pvesh, on this node or through `via`.
+import { CommandStore, SECOND, StoreError } from "../../kit/index.ts";
 
 const READ_TIMEOUT = 10 * SECOND;
 /** pveum waits up to ten seconds for the cluster's lock, and then names the cause itself. */
@@ -15,19 +16,10 @@ export interface Call {
   readonly input?: string;
 }
 
-/** Proxmox's own command, which takes the cluster's locks. `via` is an ssh command that reaches a node. */
-export class Pveum implements Store {
-  readonly name: string;
-  readonly #via: readonly string[];
-
-  constructor(via: readonly string[] = []) {
-    this.#via = via;
-    // The other words of `via` may hold a password, as in `sshpass -p`.
-    this.name = via.length > 0 ? "pveum over ssh" : "pveum";
-  }
-
-  transaction<T>(work: () => Promise<T>): Promise<T> {
-    return work();
+/** Proxmox's own command, which takes the cluster's locks. */
+export class Pveum extends CommandStore {
+  constructor(via?: readonly string[]) {
+    super("pveum", via);
   }
 
   async read(call: Call): Promise<unknown> {
@@ -44,17 +36,8 @@ export class Pveum implements Store {
     await this.#run(call, WRITE_TIMEOUT);
   }
 
-  async #run(call: Call, timeout: number): Promise<string> {
-    const { execa } = await import("execa");
-    const words = [call.program ?? "pveum", ...wordsOf(call)];
-    const [program = "", ...args] = this.#via.length > 0 ? [...this.#via, ...words.map(quoteForShell)] : words;
-    const result = await execa(program, args, { input: call.input ?? "", timeout, reject: false });
-    if (!result.failed) return result.stdout;
-
-    let cause = result.stderr.trim().replace(/\s*\n\s*/g, "; ") || `exit status ${result.exitCode}`;
-    if (result.timedOut) cause = `no answer within ${formatDuration(timeout)}`;
-    if (result.code === "ENOENT") cause = `${program} is not installed here; run sessctl on a node, or set via`;
-    throw new StoreError(`${this.name}: ${call.command}: ${cause}`);
+  #run(call: Call, timeout: number): Promise<string> {
+    return this.run([call.program ?? "pveum", ...wordsOf(call)], { doing: call.command, input: call.input, timeout });
   }
 }
 
@@ -63,9 +46,4 @@ function wordsOf({ command, args = [], options = {} }: Call): string[] {
   // A user id may begin like an option.
   const rest = args.some((arg) => /^[-+]/.test(arg)) ? [...flags, "--", ...args] : [...args, ...flags];
   return [...command.split(" "), ...rest];
-}
-
-/** ssh joins its arguments with spaces and hands them to a shell on the far side. */
-function quoteForShell(word: string): string {
-  return /^[\w@/.,:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

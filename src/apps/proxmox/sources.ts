@@ -1,9 +1,10 @@
-import { asksFor, groupBy, type Holding, type Query, Secret, type Source, StoreError } from "../../kit/index.ts";
+// What a Proxmox user holds: the enabled flag, groups, ACLs, a password and API tokens.
+import { groupBy, type Listed, listSource, type Source, StoreError } from "../../kit/index.ts";
 import { type Acl, aclSchema, type Cluster, expiryOf, type User } from "./cluster.ts";
 import { destroyPassword, hasLivePassword, keepsPassword, scramblePassword, withoutMark } from "./password.ts";
 
-interface Held extends Holding {
-  readonly userid: string;
+interface Held extends Listed {
+  readonly owner: string;
   /** The name of the group or token. */
   readonly label: string;
 }
@@ -21,15 +22,15 @@ export function proxmoxSources(cluster: Cluster): Source[] {
 }
 
 /** `missingAcls` names the users for whom this run could not restore an ACL. */
-function enabled(cluster: Cluster, missingAcls: ReadonlySet<string>): Source<Held> {
-  return {
+function enabled(cluster: Cluster, missingAcls: ReadonlySet<string>): Source {
+  return listSource({
     name: "enabled",
     kind: "grant",
     enables: true,
     ...ofUsers(cluster, (user) => (user.enable === 1 ? [{ ...held(user.userid, "enabled"), undo: true }] : [])),
-    revoke: (batch) =>
+    remove: (batch) =>
       eachUser(cluster, batch, (user) => cluster.modifyUser(user.userid, { enable: "0", ...withoutMark(user) })),
-    async restore({ id }) {
+    async putBack({ id }) {
       const user = await cluster.user(id);
       if (!user) throw new StoreError(`${cluster.store.name}: ${id} no longer exists`);
       if (user.enable === 1) return;
@@ -42,36 +43,33 @@ function enabled(cluster: Cluster, missingAcls: ReadonlySet<string>): Source<Hel
       if (keepsPassword(id)) await scramblePassword(cluster, id);
       await cluster.modifyUser(id, { enable: "1", ...withoutMark(user) });
     },
-  };
+  });
 }
 
-function groups(cluster: Cluster): Source<Held> {
-  return {
+function groups(cluster: Cluster): Source {
+  return listSource({
     name: "groups",
     kind: "grant",
     ...ofUsers(cluster, (user) => user.groups.map((group) => ({ ...held(user.userid, group), undo: group }))),
-    revoke: (batch) =>
+    remove: (batch) =>
       eachUser(cluster, batch, (user, left) => {
         const kept = user.groups.filter((group) => !left.includes(group));
         return cluster.modifyUser(user.userid, { groups: kept.join(",") });
       }),
-    restore: ({ id }, group) => cluster.modifyUser(id, { groups: String(group), append: "1" }),
-  };
+    putBack: ({ id }, group) => cluster.modifyUser(id, { groups: String(group), append: "1" }),
+  });
 }
 
-function acls(cluster: Cluster, missingAcls: Set<string>): Source<Held & { acl: Acl }> {
-  return {
+function acls(cluster: Cluster, missingAcls: Set<string>): Source {
+  return listSource({
     name: "acls",
     kind: "grant",
     store: cluster.store,
-    slow: false,
-    async *scan(query) {
-      for (const acl of await cluster.acls()) {
-        const holding = { ...held(acl.ugid, `${acl.roleid} on ${acl.path}`), acl, undo: acl };
-        if (acl.type === "user" && asksFor(query, holding.owners)) yield holding;
-      }
-    },
-    revoke: (batch) =>
+    list: async () =>
+      (await cluster.acls())
+        .filter(({ type }) => type === "user")
+        .map((acl) => ({ ...held(acl.ugid, `${acl.roleid} on ${acl.path}`), acl, undo: acl })),
+    remove: (batch) =>
       eachUser(cluster, batch, async ({ userid, groups }) => {
         if (groups.length > 0) throw new StoreError(`${userid} keeps its ACLs until it has left its groups`);
         await deleteAcls(
@@ -79,7 +77,7 @@ function acls(cluster: Cluster, missingAcls: Set<string>): Source<Held & { acl: 
           batch.flatMap(({ acl }) => (acl.ugid === userid ? acl : [])),
         );
       }),
-    async restore({ id }, undo) {
+    async putBack({ id }, undo) {
       const { path, roleid, propagate } = aclSchema.parse(undo);
       const options = { users: id, roles: roleid, propagate: String(propagate) };
       await cluster.edit({ command: "acl modify", args: [path], options }).catch((error: unknown) => {
@@ -87,20 +85,20 @@ function acls(cluster: Cluster, missingAcls: Set<string>): Source<Held & { acl: 
         throw error;
       });
     },
-  };
+  });
 }
 
-function password(cluster: Cluster): Source<Held> {
-  return {
+function password(cluster: Cluster): Source {
+  return listSource({
     name: "password",
     kind: "password",
     ...ofUsers(cluster, (user) => (hasLivePassword(user) ? [{ ...held(user.userid, "password"), keys: "fixed" }] : [])),
-    revoke: (batch) => eachUser(cluster, batch, (user) => destroyPassword(cluster, user)),
-  };
+    remove: (batch) => eachUser(cluster, batch, (user) => destroyPassword(cluster, user)),
+  });
 }
 
-function tokens(cluster: Cluster): Source<Held> {
-  return {
+function tokens(cluster: Cluster): Source {
+  return listSource({
     name: "api-tokens",
     kind: "token",
     ...ofUsers(cluster, (user) =>
@@ -110,7 +108,7 @@ function tokens(cluster: Cluster): Source<Held> {
         expiresAt: expiryOf(token),
       })),
     ),
-    revoke: (batch) =>
+    remove: (batch) =>
       eachUser(cluster, batch, async ({ userid, tokens }, names) => {
         // Removing a missing token is an error, and its ACLs can be named only while it exists.
         for (const { tokenid } of tokens.filter((token) => names.includes(token.tokenid))) {
@@ -121,7 +119,7 @@ function tokens(cluster: Cluster): Source<Held> {
           await cluster.edit({ command: "user token remove", args: [userid, tokenid] });
         }
       }),
-  };
+  });
 }
 
 /** A deeper ACL overrides what is inherited and NoAccess overrides all, so in this order no step widens access. */
@@ -133,19 +131,13 @@ async function deleteAcls(cluster: Cluster, list: readonly Acl[]): Promise<void>
   }
 }
 
-function held(userid: string, label: string): Held {
-  return { userid, label, owners: [{ by: "id", value: userid }], key: new Secret(`${userid} ${label}`) };
+function held(owner: string, label: string): Held {
+  return { owner, label, key: label };
 }
 
 /** What the sources that live in the user listing have in common. */
-function ofUsers(cluster: Cluster, holdingsOf: (user: User) => Held[]): Pick<Source<Held>, "store" | "slow" | "scan"> {
-  return {
-    store: cluster.store,
-    slow: false,
-    async *scan(query: Query) {
-      yield* (await cluster.users()).flatMap(holdingsOf).filter(({ owners }) => asksFor(query, owners));
-    },
-  };
+function ofUsers(cluster: Cluster, holdingsOf: (user: User) => Held[]) {
+  return { store: cluster.store, list: async () => (await cluster.users()).flatMap(holdingsOf) };
 }
 
 /** Edits each owner that still exists, given the labels of its holdings in the batch. */
@@ -154,7 +146,7 @@ async function eachUser(
   batch: readonly Held[],
   edit: (user: User, labels: string[]) => Promise<void>,
 ): Promise<void> {
-  const byUser = groupBy(batch, ({ userid }) => userid);
+  const byUser = groupBy(batch, ({ owner }) => owner);
   for (const user of await cluster.users()) {
     const labels = byUser.get(user.userid)?.map(({ label }) => label);
     if (labels) await edit(user, labels);

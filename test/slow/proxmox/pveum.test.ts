@@ -54,10 +54,10 @@ test("an unreachable node is unknown, and the person stays pending for verify --
   expect([stateOf("alice@pve").enable, stateOf("malice@pve").enable]).toEqual([0, 1]);
 });
 
-test("a via that is not ssh is refused, since nothing would take the quotes off", async () => {
-  const { node, change } = proxmoxSite({ via: ["env"] });
-  const refused = await change("offboard", "alice");
-  expect([refused.status, refused.output, node.calls()]).toEqual([2, expect.stringContaining("an ssh command"), []]);
+test("a via that is not ssh gets the words unquoted", async () => {
+  const { change, stateOf } = proxmoxSite({ via: ["env"] });
+  expect((await change("offboard", AWKWARD_USER)).status).toBe(0);
+  expect([stateOf(AWKWARD_USER).enable, stateOf("malice@pve").enable]).toEqual([0, 1]);
 });
 
 test("a missing pveum is named, with what to do", async () => {
