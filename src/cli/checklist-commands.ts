@@ -1,5 +1,6 @@
 import { type Command, CommanderError } from "commander";
 import type { Invocation } from "../commands/checklist/load.ts";
+import { refuseUnknownApps } from "../config/apps.ts";
 import type { Config } from "../config/config.ts";
 import { Refusal } from "../model/errors.ts";
 import type { ChangeFlags, GlobalFlags } from "./flags.ts";
@@ -14,8 +15,7 @@ export async function checkCommand(
 ): Promise<Invocation> {
   const command = await parse(commands, args);
   const own: GlobalFlags & { fix?: boolean } = command.optsWithGlobals();
-  const stranger = own.config ? undefined : own.app?.find((app) => !Object.hasOwn(config.apps, app));
-  if (stranger !== undefined) throw new Refusal(`${config.file.name} has no app "${stranger}"`);
+  if (!own.config) refuseUnknownApps(config, own.app ?? []);
 
   const takes = (key: string): boolean => command.options.some((option) => option.attributeName() === key);
   const lacks = (key: string): boolean => takes(key) && command.getOptionValueSource(key) !== "cli";

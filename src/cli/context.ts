@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";
 import { type Config, configPath, journalOf, loadConfig } from "../config/config.ts";
 import { rememberProven } from "../config/evidence/session-stores.ts";
+import { appsNamed } from "../config/hosts.ts";
 import { type OpenJournal, openJournal } from "../journal/open.ts";
 import { debug, debugTo } from "../model/debug.ts";
 import type { Job } from "../model/job.ts";
@@ -57,7 +58,7 @@ export class Context {
     const journal = await openJournal({ ...journalOf(this.config), mode });
     this.#journals.push(journal);
     if (mode === "write") this.#writable = journal;
-    const { app: only } = this.flags;
+    const only = this.flags.app && appsNamed(this.config.apps, this.flags.app);
     const leftOut = Object.keys(this.config.apps).filter((name) => only && !only.includes(name));
     return {
       journal,

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { findRun, needJournal } from "../commands/evidence/events.ts";
 import { type EntryResult, type LogFilter, readEntries } from "../commands/evidence/log.ts";
+import { appsNamed } from "../config/hosts.ts";
 import { Refusal } from "../model/errors.ts";
 import { logCheckText, logTable } from "../output/log.ts";
 import { ocsfEvent } from "../output/ocsf.ts";
@@ -46,7 +47,8 @@ async function runLog(context: Context, flags: LogFlags): Promise<Outcome> {
   needJournal(job.journal);
   const user = flags.user === undefined ? undefined : personNamed(flags.user).name;
   const run = flags.run === undefined ? undefined : await findRun(job.journal, flags.run);
-  const read = (): AsyncIterable<EntryResult> => readEntries(job, { user, run, since, until, apps: flags.app });
+  const apps = flags.app && appsNamed(context.config.apps, flags.app);
+  const read = (): AsyncIterable<EntryResult> => readEntries(job, { user, run, since, until, apps });
 
   // One JSON object has to be held whole. The other formats stream.
   const entries: EntryResult[] = [];

@@ -6,6 +6,7 @@ import { localDate } from "../commands/roster/dates.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
 import { dueAndLater } from "../commands/roster/standing.ts";
 import { refuseUnknownApps } from "../config/apps.ts";
+import { appsNamed } from "../config/hosts.ts";
 import { Refusal } from "../model/errors.ts";
 import { html } from "../output/document/html.ts";
 import { markdown } from "../output/document/markdown.ts";
@@ -55,7 +56,8 @@ async function runReport(context: Context, flags: ReportFlags, run: string | und
 
 /** It reads the journal alone, so an auditor needs no app's password. */
 async function gather(context: Context, flags: ReportFlags, run: string | undefined): Promise<ReportResult> {
-  const { from, app: only } = flags;
+  const { from } = flags;
+  const only = flags.app && appsNamed(context.config.apps, flags.app);
   if ((run === undefined) === (from === undefined))
     throw new Refusal('name either a run, or "last", or a list with --from');
   refuseUnknownApps(context.config, only ?? []);

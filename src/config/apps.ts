@@ -5,7 +5,6 @@ import type { App, AppHandle } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import { type Exposures, REVOCABLE } from "../model/exposures.ts";
 import type { Journal } from "../model/journal.ts";
-import { unique } from "../model/lists.ts";
 import { auditTrail, inMemoryExposures } from "../sources/declared.ts";
 import { mapExposures } from "../sources/exposures.ts";
 import { allFitted } from "../sources/fit.ts";
@@ -19,6 +18,7 @@ import { httpClock } from "../stores/http.ts";
 import type { Config } from "./config.ts";
 import type { Reread } from "./evidence/reread.ts";
 import { SessionStores } from "./evidence/session-stores.ts";
+import { appsNamed, onHost } from "./hosts.ts";
 import { loginsInUse } from "./logins.ts";
 import { type LoadedProfile, loadProfile } from "./profiles.ts";
 import { type AppConfig, appSchema, profileSchema } from "./schema.ts";
@@ -43,8 +43,9 @@ export async function configuredApps(
   journal?: () => Promise<Journal>,
 ): Promise<ConfiguredApp[]> {
   refuseUnknownApps(config, wanted);
-  const names = wanted.length > 0 ? unique(wanted) : Object.keys(config.apps);
-  const entries = await Promise.allSettled(names.map((name) => configure(config, name, now, journal)));
+  const names = wanted.length > 0 ? appsNamed(config.apps, wanted) : Object.keys(config.apps);
+  const groups = new Map(Object.values(config.apps).map(({ entry }) => [entry, { entry }]));
+  const entries = await Promise.allSettled(names.map((name) => configure(config, name, groups, now, journal)));
   const failures = entries.filter((entry) => entry.status === "rejected");
   if (failures.length === names.length) throw failures[0]?.reason;
   return entries.map((entry, index) => {
@@ -66,7 +67,7 @@ function failAlone(error: unknown): never {
 
 export function refuseUnknownApps({ apps, file }: Config, wanted: readonly string[]): void {
   const all = Object.keys(apps);
-  const stranger = wanted.find((name) => !all.includes(name));
+  const stranger = appsNamed(apps, wanted).find((name) => !all.includes(name));
   if (stranger !== undefined) throw new Refusal(`${file.name} has no app "${stranger}"; it has ${all.join(", ")}`);
 }
 
@@ -77,16 +78,20 @@ export async function profileOf(file: Config["file"], app: string): Promise<Load
 async function configure(
   whole: Config,
   name: string,
+  groups: ReadonlyMap<string, Site["group"]>,
   now: () => number,
   journal?: () => Promise<Journal>,
 ): Promise<ConfiguredApp> {
-  const { file, protect = [] } = whole;
-  const path = ["apps", name];
-  const profile = await profileOf(file, name);
+  const { file, apps, protect = [] } = whole;
+  const { entry, host } = apps[name] ?? { entry: name };
+  const path = ["apps", entry];
+  const profile = await profileOf(file, entry);
   const commands = Object.entries(storesOf(profile)).flatMap(([key, { isCommand }]) => (isCommand ? key : []));
   // The probe's password need not be at hand during an offboarding.
-  const config = file.read(path, appSchema(profile), ["probe", ...commands]);
+  const written = file.read(path, appSchema(profile), ["probe", ...commands]);
+  const config = host === undefined ? written : onHost(written, host, file, path);
   const site = new Site(name, file.folder, config.database, now);
+  site.group = groups.get(entry);
   site.loginsInUse = () => loginsInUse(whole);
   try {
     if (config.database !== undefined) site.databaseAt(config.database);

@@ -1,5 +1,5 @@
 // The kinds of store that profiles share. A profile declares a kind of its own in the same way, beside its code.
-import type * as z from "zod";
+import * as z from "zod";
 import { commandSchema, nameSchema } from "../sources/mapping.ts";
 
 /** One key of an app's entry that says where a store is. The profile opens it with `site.store`. */
@@ -18,6 +18,17 @@ export const SESSION_STORE: StoreSpec<string> = {
 
 export const VIA: StoreSpec<string[]> = {
   address: commandSchema.describe("What the app's command is run through, such as [ssh, HOST]"),
+  isCommand: true,
+};
+
+export const HOST_MARK = "%h";
+
+/** A profile that declares it under `hosts` is opened once for each, with `%h` in `via` replaced. */
+export const HOSTS: StoreSpec<string[]> = {
+  address: z
+    .array(z.string().regex(/^\w[\w.-]*$/, "expected a host name or an IPv4 address"))
+    .min(1)
+    .describe("Each is put for %h in via, and becomes the app ENTRY.HOST"),
   isCommand: true,
 };
 

@@ -46,6 +46,8 @@ export class Site {
   accountTable: { readonly name: string; readonly id: string; readonly canDisable: boolean } | undefined;
   /** Those of the whole config, other apps included. */
   loginsInUse = (): readonly LoginInUse[] => [];
+  /** The hosts of one entry share this object. */
+  group: { readonly entry: string } | undefined;
   readonly #url: string | undefined;
 
   constructor(
