@@ -17,6 +17,7 @@ export const profiles: Readonly<Record<string, Shipped>> = {
   "express-session": file,
   php: file,
 
+  linux: () => import("./linux/profile.ts"),
   proxmox: () => import("./proxmox/profile.ts"),
 
   ldap: () => import("./ldap/profile.ts"),

@@ -2,6 +2,7 @@ import { cpus, totalmem } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { bin } from "../support/cli.ts";
 import { auditRows } from "./audit.ts";
+import { hostRows } from "./hosts.ts";
 import { bareNode, inTurns, measure } from "./measure.ts";
 import { offboardRows } from "./offboard.ts";
 import { fileRows } from "./purge-files.ts";
@@ -23,6 +24,7 @@ const groups = {
   mariadb: mariadbRows,
   files: fileRows,
   audit: auditRows,
+  hosts: hostRows,
   review: reviewRows,
 };
 

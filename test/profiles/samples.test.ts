@@ -43,5 +43,5 @@ test("proxmox keeps its source names and fingerprints", async () => {
 });
 
 test("no profile is left out", () => {
-  expect([...Object.keys(SAMPLES), "custom", "proxmox"].sort()).toEqual(Object.keys(profiles).sort());
+  expect([...Object.keys(SAMPLES), "custom", "linux", "proxmox"].sort()).toEqual(Object.keys(profiles).sort());
 });

@@ -14,6 +14,7 @@ export const tools = {
   nodeModules: join(root, "node/node_modules"),
   postgresBin: "/usr/lib/postgresql/15/bin",
   mysqld: join(root, "mysql/bin/mysqld"),
+  hostRoot: join(root, "host"),
   pgbouncer: "/usr/sbin/pgbouncer",
   mariadbd: "/usr/sbin/mariadbd",
 };
