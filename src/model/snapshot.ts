@@ -9,8 +9,8 @@ export type Sort = (typeof SORTS)[number];
 export interface Held {
   readonly sort: Sort;
   readonly source: string;
-  /** The start of a credential's fingerprint. A right is told by its label. */
-  readonly print?: string;
+  /** The start of its fingerprint. */
+  readonly print: string;
   readonly label?: string;
   readonly startedAt?: number;
   /** It may have started up to `ZONE_SPREAD` later. */

@@ -3,7 +3,7 @@ import Table from "cli-table3";
 import { colour } from "./colour.ts";
 import { plain } from "./text.ts";
 
-/** Each cell is a list of lines. */
+/** Each cell is a list of lines. A row of one cell is a heading across the table. */
 type Row = readonly (readonly string[])[];
 
 /** cli-table3 takes time that grows with the square of the rows. */
@@ -17,7 +17,7 @@ export function* fittedTable(head: readonly string[], rows: () => Iterable<Row>)
   let left = 0;
   for (const row of rows()) {
     left++;
-    for (const [index, lines] of row.entries()) {
+    for (const [index, lines] of row.length > 1 ? row.entries() : []) {
       for (const line of lines) widths[index] = Math.max(widths[index] ?? 0, widthOf(plain(line)));
     }
   }
@@ -27,18 +27,26 @@ export function* fittedTable(head: readonly string[], rows: () => Iterable<Row>)
     widths[widths.indexOf(widest)] = widest - 1;
   }
 
-  const cellsOf = (row: Row): string[] =>
-    row.map((lines, index) => lines.flatMap((line) => wrap(plain(line), widths[index] ?? 0)).join("\n"));
   const style = { head: [], border: [], compact: true };
   const colWidths = widths.map((width) => width + 2);
-  let drawn = new Table({
-    head: cellsOf(head.map((title) => [title])).map((title) => colour.bold(title)),
-    style,
-    colWidths,
-  });
+  const across = colWidths.reduce((sum, width) => sum + width + 1, -3);
+  const textOf = (lines: readonly string[], width = 0): string[] => lines.flatMap((line) => wrap(plain(line), width));
+  const cellsOf = (row: Row): Table.Cell[] =>
+    row.map((lines, index) =>
+      row.length > 1
+        ? textOf(lines, widths[index]).join("\n")
+        : {
+            colSpan: head.length,
+            content: textOf(lines, across)
+              .map((line) => colour.bold(line))
+              .join("\n"),
+          },
+    );
+  let drawn = new Table({ head: head.map((title) => colour.bold(title)), style, colWidths });
   for (const row of rows()) {
     drawn.push(cellsOf(row));
-    if (--left > 0 && drawn.length < ROWS_AT_ONCE) continue;
+    // A heading alone would be drawn as one column.
+    if (--left > 0 && (drawn.length < ROWS_AT_ONCE || row.length === 1)) continue;
     const lines = drawn.toString().split("\n");
     yield `${lines.slice(drawn.options.head.length > 0 ? 0 : 1, left > 0 ? -1 : undefined).join("\n")}\n`;
     drawn = new Table({ style, colWidths });

@@ -7,6 +7,7 @@ import { beforeAll, expect, it, onTestFinished } from "vitest";
 import { openJournal } from "../../src/journal/open.ts";
 import { Refusal } from "../../src/model/errors.ts";
 import { Secret } from "../../src/model/secret.ts";
+import { historyOf } from "../../src/model/snapshot.ts";
 import { tempFolder, waitFor } from "../support/process.ts";
 import type { TestDatabase } from "../support/servers/common.ts";
 
@@ -168,6 +169,34 @@ export function journalSuite(create: () => Promise<Place>) {
     );
     expect(await journal.verifyLog()).toEqual(older);
     expect((await journal.verifyLog(head)).fault.reason).toContain("cut off");
+  });
+
+  it("files snapshots in bulk, searches them by exact text, and trims them to the last that is needed", async () => {
+    const { journal } = await withLog();
+    const version = (at, name?) => ({ at, state: name && { names: [name], emails: [] } });
+    const histories = [
+      historyOf("2", [version(1, "a_ice"), version(2, "al%ce")]),
+      historyOf("3", [version(1, "bob"), version(2)]),
+      ...Array.from({ length: 1500 }, (_, n) => historyOf(`u${n}`, [version(1, n ? `user${n}` : "alice")])),
+    ];
+    await journal.write(async (writer) => {
+      await writer.histories.putAll(
+        "shop",
+        histories.map((each) => [each.id, each]),
+      );
+      for (const at of [1, 2, 9]) await writer.snapshots.put("shop", String(at), { app: "shop", at });
+    });
+    const ids = async (texts?) => {
+      const found = [];
+      for await (const page of journal.histories.pages("shop", texts)) found.push(...page.map(({ id }) => id));
+      return found.sort();
+    };
+    expect(await ids()).toEqual(histories.map(({ id }) => id).sort());
+    expect(await ids(["a_ice", "al%ce", "bob"])).toEqual(["2", "3"]);
+    await journal.trim(5);
+    expect((await journal.snapshots.list("shop")).map(({ at }) => at)).toEqual([2, 9]);
+    expect(await ids(["a_ice", "bob", "alice"])).toEqual(["u0"]);
+    expect(await ids(["al%ce"])).toEqual(["2"]);
   });
 
   it("trims what is old and no longer needed, and the rest still verifies", async () => {

@@ -42,8 +42,9 @@ export function startOf({ startedAt, vague }: Pick<Held, "startedAt" | "vague">)
   return { earliest: startedAt, latest: startedAt && startedAt + (vague ? ZONE_SPREAD : 0) };
 }
 
-export function keyOfHeld({ source, print, label }: Held): string {
-  return JSON.stringify([source, print ?? label]);
+export function keyOfHeld({ sort, source, print, label }: Held): string {
+  // A right that is kept in a column has one fingerprint, whatever its value.
+  return JSON.stringify([source, print, sort === "right" ? label : undefined]);
 }
 
 function between(earlier: Look | undefined, { snapshot, state }: Look, since: number): Found[] {
@@ -65,7 +66,8 @@ function between(earlier: Look | undefined, { snapshot, state }: Look, since: nu
     else if (state.admin) add(state, "administrator", "new", "an older account, first seen as one");
   }
 
-  const had = new Set(before?.held.map(keyOfHeld));
+  const [had, has] = [new Set(before?.held.map(keyOfHeld)), new Set(state.held.map(keyOfHeld))];
+  const gone = new Set(before?.held.filter((held) => !has.has(keyOfHeld(held))));
   for (const held of state.held) {
     const isFirstPassword = held.sort === "password" && !before && held.label === undefined;
     if (had.has(keyOfHeld(held)) || isFirstPassword) continue;
@@ -74,17 +76,27 @@ function between(earlier: Look | undefined, { snapshot, state }: Look, since: nu
     const times =
       dated(startOf(held), wasRead ? earlier?.snapshot.at : undefined, snapshot.at, since) ??
       (isAsOldAsAccount ? dated(created, undefined, snapshot.at, since) : undefined);
-    const how = held.sort === "password" && held.label === undefined ? "changed" : "new";
-    if (times)
-      add(state, held.sort, how, how === "new" ? nameOfHeld(held) : undefined, { ...times, takenAt: held.takenAt });
+    const former = [...gone].find((each) => isOneRight(each, held));
+    if (former) gone.delete(former);
+    if (times) add(state, held.sort, ...described(held, former), { ...times, takenAt: held.takenAt });
   }
   // Tokens run out all the time, and what a closed account lost is in its report.
-  const has = new Set(state.held.map(keyOfHeld));
-  for (const held of state.closed ? [] : (before?.held ?? [])) {
-    const isGone = !has.has(keyOfHeld(held)) && snapshot.sources.includes(held.source);
-    if (isGone && held.sort !== "token" && held.sort !== "password") add(state, held.sort, "removed", nameOfHeld(held));
+  for (const held of state.closed ? [] : gone) {
+    const isNews = held.sort !== "token" && held.sort !== "password" && snapshot.sources.includes(held.source);
+    if (isNews) add(state, held.sort, "removed", nameOfHeld(held));
   }
   return found;
+}
+
+/** The same column with another value, or the same group or repository on other terms. */
+function isOneRight(a: Held, b: Held): boolean {
+  return a.sort === "right" && a.source === b.source && (a.print === b.print || a.label === b.label);
+}
+
+function described(held: Held, former: Held | undefined): [Found["how"], string | undefined] {
+  if (held.sort === "password" && held.label === undefined) return ["changed", undefined];
+  if (!former) return ["new", nameOfHeld(held)];
+  return ["changed", `${nameOfHeld(held)} (${former.label === held.label ? "on other terms" : `was ${former.label}`})`];
 }
 
 function* differences(before: State, now: State): Generator<[Found["what"], Found["how"], string | undefined]> {

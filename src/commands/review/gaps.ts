@@ -1,7 +1,6 @@
 // Says what a list of changes cannot know about one app.
 import type { Thing } from "../../model/left-behind.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { iso } from "../../model/time.ts";
 import type { Stock } from "./stock.ts";
 
 export function gapsIn(
@@ -24,7 +23,11 @@ export function gapsIn(
     const unread = stock.read.flatMap(({ name }) => (first.sources.includes(name) ? [] : name));
     return unread.length > 0 ? [`The snapshot did not read ${unread.join(", ")}, so only their own times count.`] : [];
   }
-  const when = first ? `Before the first snapshot, of ${iso(first.at)},` : "With no snapshot from sessctl review,";
-  const also = undated.size > 0 ? ` Nor can new ones of these, which have no time: ${[...undated].join(", ")}.` : "";
-  return [`${when} promotions and changes to rights, names, addresses and passwords cannot be seen.${also}`];
+  const when = first ? "From before the first snapshot," : "With no snapshot from sessctl review,";
+  return [
+    `${when} promotions and changes to rights, names, addresses and passwords cannot be seen.`,
+    ...(undated.size > 0
+      ? [`${when} new ones of these cannot be seen, having no time: ${[...undated].join(", ")}.`]
+      : []),
+  ];
 }

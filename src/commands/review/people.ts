@@ -2,7 +2,7 @@
 import { linkArgument } from "../../access/who/doubts.ts";
 import { allNames, answersTo, fold, type Identity, isAddress, nameOf } from "../../model/account.ts";
 import type { Link } from "../../model/journal.ts";
-import { groupBy, uniqueBy } from "../../model/lists.ts";
+import { groupBy, unique } from "../../model/lists.ts";
 import { quoted } from "../../model/shell.ts";
 import type { Pair } from "./result.ts";
 
@@ -59,16 +59,18 @@ export class People<M extends Member> {
     return [...groups.values()];
   }
 
-  /** Those with a wanted side. */
+  /** Those with a wanted side. All that concerns the same two groups is one pair. */
   pairs(isWanted: (member: M) => boolean): Pair[] {
-    const pairs: Pair[] = [];
+    const found = new Map<string, { why: Pair["why"]; sides: Member[] }>();
     const consider = (one: number, other: number, why: Pair["why"]): void => {
       const [a, b] = [this.#at(one), this.#at(other)];
       const isAcrossApps = a.app !== undefined && b.app !== undefined && a.app !== b.app;
       if (!isAcrossApps || !(isWanted(a) || isWanted(b)) || areLinked(a, b) || areKeptApart(a, b)) return;
-      const areTogether = this.#leaderOf(one) === this.#leaderOf(other);
+      const leaders = [this.#leaderOf(one), this.#leaderOf(other)].sort();
       // They are shown together, but closing one by its login name would leave the other.
-      if (why === "same-address" ? haveOtherLogins(a, b) : !areTogether) pairs.push(pairOf(a, b, why));
+      if (leaders[0] === leaders[1] && !(why === "same-address" && haveOtherLogins(a, b))) return;
+      const earlier = found.get(leaders.join());
+      found.set(leaders.join(), { why: earlier?.why ?? why, sides: unique([...(earlier?.sides ?? []), a, b]) });
     };
     for (const [name, all] of this.#sharing) {
       if (all.length > MOST_SHARING) continue;
@@ -84,7 +86,7 @@ export class People<M extends Member> {
         for (const other of named.slice(0, MOST_SHARING)) consider(other, index, "name-in-address");
       }
     }
-    return uniqueBy(pairs, ({ accounts }) => JSON.stringify(accounts.map(({ app, id }) => `${app}/${id}`).sort()));
+    return [...found.values()].map(({ sides, why }) => pairOf(sides, why));
   }
 
   #join(indices: readonly number[]): void {
@@ -142,10 +144,10 @@ function haveOtherLogins(a: Member, b: Member): boolean {
   return a.names.length + b.names.length > 0 && !a.names.some((name) => answersTo(b, name));
 }
 
-function pairOf(a: Member, b: Member, why: Pair["why"]): Pair {
-  const accounts = [a, b].map((each) => ({ app: each.app ?? "", id: each.id, name: nameOf(each) }));
-  const named = [a, b].map((each) => linkArgument(each.app ?? "", each));
+function pairOf(sides: readonly Member[], why: Pair["why"]): Pair {
+  const accounts = sides.map((each) => ({ app: each.app ?? "", id: each.id, name: nameOf(each) }));
+  const named = sides.map((each) => linkArgument(each.app ?? "", each));
   // People choose their own names, so one that could pass for a flag stays out of a command.
-  const person = personOf([a, b]).replace(/^-+/, "");
+  const person = personOf(sides).replace(/^-+/, "");
   return { accounts, why, link: `sessctl link ${quoted(person)} ${named.join(" ")}` };
 }

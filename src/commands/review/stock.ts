@@ -1,10 +1,11 @@
 // Reads what an app's accounts hold now, through its sources alone. It is kept lean, since there may be 100,000.
 import { readSource } from "../../access/close/scan.ts";
 import { isClosed, knownAccount } from "../../access/who/ledger.ts";
+import type { Found } from "../../access/who/target.ts";
 import { type Account, allNames, fold, Subjects } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
-import { type Holding, hasExpired, type Kind, type Owner } from "../../model/holding.ts";
+import { hasExpired, type Kind, type Owner } from "../../model/holding.ts";
 import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { Mode } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
@@ -60,13 +61,13 @@ export async function takeStock(
     const sort = sortOf(source);
     if (!query || !(sort || (withSessions && source.kind === "session"))) continue;
     job.progress(app.name, `reading ${source.name}`);
-    const heldOf = sort && describer(source, sort);
     const { error, unreadable } = await readSource(job, app, source, query, async (batch) => {
-      for (const { holding, fingerprint } of batch) {
-        const held = hasExpired(holding, job.now()) ? undefined : heldOf?.(holding, fingerprint);
+      for (const found of batch) {
+        const { holding } = found;
+        const held = sort && !hasExpired(holding, job.now()) && heldOf(source.name, sort, found);
         const usedAt = holding.lastUsedAt ?? (source.kind === "session" ? holding.startedAt : undefined);
         for (const holder of new Set(holding.owners.flatMap(holdersOf))) {
-          if (held && !(sort === "right" && holder.held.includes(held))) holder.held = holder.held.concat(held);
+          if (held) holder.held = holder.held.concat(held);
           if (usedAt !== undefined) holder.lastUsedAt = Math.max(holder.lastUsedAt ?? 0, usedAt);
         }
       }
@@ -99,23 +100,10 @@ async function readAccounts(job: Job, app: App, only?: readonly Account[]): Prom
   return accounts;
 }
 
-/** Everybody who has one right shares one value for it. */
-function describer({ name: source }: Source, sort: Sort): (holding: Holding, fingerprint: string) => Held {
-  const rights = new Map<string | undefined, Held>();
-  return ({ label, startedAt, vague, publicKey }, fingerprint) => {
-    const print = sort === "right" ? undefined : fingerprint.slice(0, PRINT_LENGTH);
-    const held = {
-      sort: publicKey ? "key" : sort,
-      source,
-      print,
-      label,
-      startedAt,
-      vague: vague || undefined,
-    } as const;
-    if (sort !== "right" || startedAt !== undefined) return held;
-    if (!rights.has(label)) rights.set(label, held);
-    return rights.get(label) ?? held;
-  };
+function heldOf(source: string, sort: Sort, { holding, fingerprint }: Found): Held {
+  const { label, startedAt, vague, publicKey } = holding;
+  const print = fingerprint.slice(0, PRINT_LENGTH);
+  return { sort: publicKey ? "key" : sort, source, print, label, startedAt, vague: vague || undefined };
 }
 
 function ownerFinder(accounts: ReadonlyMap<string, Stocked>): (owner: Owner) => Stocked[] {

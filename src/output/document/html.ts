@@ -59,6 +59,7 @@ function alignmentOf(column: Column | undefined): string {
 function contentOf(cell: Cell): string {
   if (typeof cell === "number") return cell.toLocaleString("en-US");
   if (typeof cell === "string") return escaped(cell);
+  if ("lines" in cell) return cell.lines.map(escaped).join("<br>");
   if ("span" in cell) return spanOf(cell.span);
   const { text, tone, code, below } = cell;
   const main = tone ? badgeOf(text, tone) : code ? `<code>${escaped(text)}</code>` : escaped(text);

@@ -43,6 +43,7 @@ function* tableOf(all: readonly Column[], rows: Iterable<Row>): Generator<string
 function cellOf(cell: Cell): string {
   if (typeof cell === "number") return cell.toLocaleString("en-US");
   if (typeof cell === "string") return escaped(cell);
+  if ("lines" in cell) return cell.lines.map(escaped).join("; ");
   if ("span" in cell) return "";
   // Nothing can be escaped inside a code span, so only what cannot end one goes there.
   const text = cell.code && !/[`|<]/.test(cell.text) ? `\`${plain(cell.text)}\`` : escaped(cell.text);

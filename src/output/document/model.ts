@@ -17,6 +17,7 @@ export type Cell =
   | string
   | number
   | { readonly text: string; readonly tone?: Tone; readonly code?: boolean; readonly below?: string }
+  | { readonly lines: readonly string[] }
   | { readonly span: Span };
 
 /** A row of cells, or a heading across the table. */

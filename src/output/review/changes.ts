@@ -1,5 +1,6 @@
 // A list of changes on a terminal.
 import type { Change, ChangesResult } from "../../commands/review/result.ts";
+import { groupBy } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
 import { fittedTable, wrapped } from "../fitted.ts";
 import { count, moment } from "../text.ts";
@@ -19,8 +20,13 @@ export function changesText(result: ChangesResult): string {
     ];
   });
   const rest = changes.length - rows.length;
+  const byGap = groupBy(
+    apps.flatMap(({ app, cannotKnow }) => cannotKnow.map((gap) => ({ app, gap }))),
+    ({ gap }) => gap,
+  );
+  const [compared] = apps.flatMap(({ comparedWith }) => comparedWith ?? []).sort();
   const gaps = [
-    ...apps.flatMap(({ app, cannotKnow }) => cannotKnow.map((gap) => `${app}: ${gap}`)),
+    ...[...byGap].map(([gap, own]) => `${own.map(({ app }) => app).join(", ")}: ${gap}`),
     "What was made and removed again between two looks leaves no trace. The apps' own logs may have it.",
   ];
   return [
@@ -30,8 +36,9 @@ export function changesText(result: ChangesResult): string {
     [...fittedTable(["When (UTC)", "Account", "Change"], () => rows)].join("").trimEnd(),
     rest > 0 && `… and ${count(rest, "more change")}; --json has them all`,
     ...gapsOf(result).map((gap) => colour.magenta(wrapped(`NOT READ ${gap}`))),
+    compared && `Compared with the snapshots from ${moment(compared)} on.`,
     colour.bold("What this cannot know:"),
-    ...gaps.map((gap) => wrapped(gap, "  ")),
+    ...gaps.map((gap) => wrapped(`- ${gap}`, "  ")),
   ]
     .filter(Boolean)
     .join("\n");

@@ -27,7 +27,7 @@ function* blocksOf(result: ReviewResult): Generator<Block> {
   for (const [heading, some] of Object.entries(sections)) {
     if (some.length === 0) continue;
     yield { heading, level: 2 };
-    const widths = { App: 13, Account: 23, State: 15, Rights: 25, Holds: 12, "Last use": 12 };
+    const widths = { App: 10, Account: 21, State: 14, Rights: 31, Holds: 12, "Last use": 12 };
     yield { columns: Object.entries(widths).map(([title, width]) => ({ title, width })), rows: rowsOf(some) };
   }
   if (pairs.length === 0) return;
@@ -56,8 +56,8 @@ function* rowsOf(people: readonly ReviewedPerson[]): Generator<Row> {
           tone: isInUse ? (admin ? "waiting" : "mild") : "quiet",
           below: admin && !isInUse ? "administrator" : undefined,
         },
-        rights.join("; "),
-        credentialsOf(account).join(", "),
+        { lines: rights },
+        { lines: credentialsOf(account) },
         lastUsedAt?.slice(0, 10) ?? "",
       ];
     }

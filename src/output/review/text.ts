@@ -15,10 +15,10 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
     cut && all.length > most ? [`… and ${count(all.length - most, noun, plural)}; --output FILE has them all`] : [];
   function* rows(): Generator<string[][]> {
     for (const { person, roster, accounts } of some(result.people, MOST_PEOPLE)) {
-      for (const [index, account] of accounts.entries()) {
+      yield [[roster === "nobody" ? `${person}: ${ROSTER.nobody.toUpperCase()}` : person]];
+      for (const account of accounts) {
         const { app, name, state, admin, rights, lastUsedAt } = account;
         yield [
-          index > 0 ? [] : [person, ...(roster === "nobody" ? [ROSTER.nobody.toUpperCase()] : [])],
           [`${app}: ${name}`, ...(state === "enabled" ? [] : [state])],
           [
             ...(admin ? ["ADMINISTRATOR"] : []),
@@ -30,7 +30,7 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
       }
     }
   }
-  yield* fittedTable(["Person", "Account", "Rights", "Tokens, last use"], rows);
+  yield* fittedTable(["Account", "Rights", "Holds"], rows);
   const pairs = some(result.pairs, MOST_PAIRS).flatMap((pair) => [
     wrapped(`${pairText(pair)}: ${WHY[pair.why]}`, "  "),
     `    ${plain(pair.link)}`,

@@ -20,7 +20,7 @@ export function credentialsOf({ tokens, keys, secondFactors }: ReviewedAccount):
 }
 
 export function pairText({ accounts }: Pair): string {
-  return accounts.map(({ app, name }) => `${name} in ${app}`).join(" and ");
+  return accounts.map(({ app, name }) => `${name} in ${app}`).join(", ");
 }
 
 export function gapsOf({ apps }: { apps: { app: string; errors: readonly string[] }[] }): string[] {

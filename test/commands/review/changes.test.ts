@@ -1,5 +1,6 @@
 // `changes`, and what the snapshots give to `contain`.
 import { describe, expect, test } from "vitest";
+import { sample } from "../../support/samples.ts";
 import { estate, lines } from "./estate.ts";
 
 const THIEF = `
@@ -24,7 +25,10 @@ describe("changes", () => {
     db.exec(THIEF);
     const { status, json } = await look("changes", "--since", "1h");
     expect([status, lines(json)]).toEqual([0, ["wiki alice new token tokens: backdoor"]]);
-    expect(json.apps[0].cannotKnow).toEqual([expect.stringMatching(/no snapshot.*promotions.*accounts, things left/)]);
+    expect(json.apps[0].cannotKnow).toEqual([
+      expect.stringMatching(/no snapshot.*promotions/),
+      expect.stringMatching(/accounts, things left/),
+    ]);
   });
 
   test("a snapshot shows the rest, and a later one hides nothing", async () => {
@@ -48,6 +52,17 @@ describe("changes", () => {
     await look("review");
     expect(lines((await look("changes", "--since", since)).json).sort()).toEqual(expected);
     expect(lines((await look("changes", "--since", "now")).json)).toEqual([]);
+  });
+
+  test("a right on other terms is a change", async () => {
+    const { db, look } = sample("gitea");
+    await look("review");
+    const since = new Date().toISOString();
+    db.exec("update collaboration set mode = 3 where user_id = 2; update user set allow_git_hook = 1 where id = 2");
+    expect(lines((await look("changes", "--since", since, "alice")).json).sort()).toEqual([
+      "app alice changed right collaborations: acme/site (on other terms)",
+      expect.stringMatching(/^app alice changed right privileges: .*allow git hook.* \(was allow create/),
+    ]);
   });
 
   test("for one person it leaves out other people's tokens, and refuses an unknown name", async () => {
