@@ -17,6 +17,7 @@ import { changesOf, dated, type Found } from "./compare.ts";
 import { gapsIn } from "./gaps.ts";
 import type { Change, ChangesResult } from "./result.ts";
 import { type Stock, takeStock } from "./stock.ts";
+import { takenIn } from "./taken.ts";
 import { everybodysThings, thingsOf } from "./things.ts";
 
 type AppChanges = ChangesResult["apps"][number] & { readonly changes: readonly Change[] };
@@ -94,10 +95,11 @@ async function accountChanges(
   { stock, snapshots, since, ids }: { stock: Stock; snapshots: Snapshot[]; since: number; ids?: string[] },
 ): Promise<Found[]> {
   const present = { app: app.name, at: job.now(), sources: stock.read.map(({ name }) => name) };
+  const withTaken = await takenIn(job, app, since);
   const found: Found[] = [];
   const compare = (id: string, history?: History): void => {
     const looks = [...seenIn(snapshots, history), { snapshot: present, state: stock.accounts.get(id) }];
-    found.push(...changesOf(looks, since));
+    found.push(...changesOf(withTaken(id, looks), since));
   };
   const unseen = new Set(stock.accounts.keys());
   const { histories } = job.journal;

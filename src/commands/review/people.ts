@@ -147,7 +147,9 @@ function haveOtherLogins(a: Member, b: Member): boolean {
 function pairOf(sides: readonly Member[], why: Pair["why"]): Pair {
   const accounts = sides.map((each) => ({ app: each.app ?? "", id: each.id, name: nameOf(each) }));
   const named = sides.map((each) => linkArgument(each.app ?? "", each));
-  // People choose their own names, so one that could pass for a flag stays out of a command.
-  const person = personOf(sides).replace(/^-+/, "");
+  const sharing = (side: Member): number =>
+    sides.filter((each) => side.emails.some((email) => answersTo(each, email))).length;
+  // The person is named by the commonest address, less any dash that would make it a flag.
+  const person = personOf(sides.toSorted((a, b) => sharing(b) - sharing(a))).replace(/^-+/, "");
   return { accounts, why, link: `sessctl link ${quoted(person)} ${named.join(" ")}` };
 }

@@ -31,6 +31,8 @@ const SORT_OF: Readonly<Partial<Record<Kind, Sort>>> = {
   grant: "right",
   token: "token",
   password: "password",
+  factor: "second-factor",
+  "further-address": "address",
 };
 
 /** Enough to tell one account's credentials apart. */

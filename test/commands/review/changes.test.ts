@@ -65,6 +65,18 @@ describe("changes", () => {
     ]);
   });
 
+  test("a new second factor is listed, and still is once restore has removed it", async () => {
+    const { db, look, change } = sample("django", { sql: "delete from mfa_authenticator" });
+    await look("review");
+    const since = new Date().toISOString();
+    db.exec("insert into mfa_authenticator values (9, 'totp', '{}', datetime('now'), null, 2)");
+    const expected = [expect.stringMatching(/^app alice new second-factor /)];
+    expect(lines((await change("contain", "alice", "--since", since)).json.changes)).toEqual(expected);
+    await change("restore", "alice@example.test");
+    expect(db.prepare("select id from mfa_authenticator").all()).toEqual([]);
+    expect(lines((await look("changes", "--since", since)).json)).toEqual(expected);
+  });
+
   test("for one person it leaves out other people's tokens, and refuses an unknown name", async () => {
     const { db, look, since } = await reviewed();
     db.exec("insert into tokens values ('a', 3, 'his', unixepoch()), ('b', 21, 'hers', unixepoch())");
@@ -88,6 +100,8 @@ describe("contain", () => {
     expect(lines(json.changes)).toEqual(
       expect.arrayContaining([
         "wiki support new administrator support@evil.test",
+        "wiki alice new token tokens: backdoor",
+        "wiki alice changed password",
         "shop other@evil.test changed address from Alice@example.test to other@evil.test",
       ]),
     );
