@@ -7,6 +7,7 @@ import {
   type LdapServer,
   listSource,
   type Query,
+  type Remark,
   type Source,
 } from "../../kit/index.ts";
 import { noRightToRead, type People, type Person } from "./people.ts";
@@ -34,12 +35,14 @@ export async function tryWriting(server: LdapServer, dn: string, attribute: stri
 
 interface Credentials extends Pick<Source, "name" | "kind"> {
   readonly attributes: readonly string[];
+  /** What outlives the removal of this person's values. */
+  leaves?(person: Person): Remark | undefined;
   /** Throws unless the attribute of this person may be written. */
   mayWrite(person: Person, attribute: string): Promise<void>;
 }
 
 /** Removes every value. Any text in a password's place, even "!", would be the new password. */
-export function credentialSource(people: People, { attributes, mayWrite, ...traits }: Credentials): Source {
+export function credentialSource(people: People, { attributes, leaves, mayWrite, ...traits }: Credentials): Source {
   const { server } = people;
   const marks = { keys: "reusable", publicKey: traits.kind === "token" } as const;
   return listSource({
@@ -51,7 +54,7 @@ export function credentialSource(people: People, { attributes, mayWrite, ...trai
           const values = person.values(attribute);
           for (const key of values) {
             const label = attribute === "sshPublicKey" ? sshLabel(key) : attribute;
-            yield { owner: person.id, key, label, attribute, among: values.length, ...marks };
+            yield { owner: person.id, key, label, attribute, among: values.length, leaves: leaves?.(person), ...marks };
           }
         }
       }

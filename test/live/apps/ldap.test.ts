@@ -1,11 +1,14 @@
 // The ldap profile against real OpenLDAP, with and without its overlays.
 import { chmodSync, readFileSync, statSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { Control } from "ldapts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { LdapServer } from "../../../src/stores/ldap/server.ts";
 import { sessctl } from "../../support/cli.ts";
 import { operator } from "../../support/mapped-app.ts";
-import { tempFolder } from "../../support/process.ts";
-import { JOURNAL_KEY } from "../../support/samples.ts";
+import { freePort, tempFolder } from "../../support/process.ts";
+import { JOURNAL_KEY, sample } from "../../support/samples.ts";
 import { password } from "../../support/servers/common.ts";
 import { edit, fightBack } from "../support/servers/directory.ts";
 import { BASE, FORMER, GROUPS, PEOPLE, POLICY, SERVICE, startSlapd } from "../support/servers/slapd.ts";
@@ -149,7 +152,6 @@ describe("traps", () => {
     const dn = `uid=gold,${PEOPLE}`;
     const attributes = { uid: "gold", cn: "g", sn: "g", userPassword: "Secret", sshPublicKey: "ssh-ed25519 AAAA g" };
     const entryUUID = "00000000-0000-1000-8000-000000000002";
-    const { Control } = await import("ldapts");
     const relax = new Control("1.3.6.1.4.1.4203.666.5.12", { critical: true });
     await slapd.admin.add(dn, { objectClass: ["inetOrgPerson", "ldapPublicKey"], entryUUID, ...attributes }, relax);
     await slapd.addGroup("golden", { member: dn });
@@ -253,6 +255,65 @@ describe("traps", () => {
     expect(await slapd.canBind(ida.dn, ida.password)).toBe(true);
   });
 
+  test("an app's exposure for the directory settles itself, where the config says that it is this one", async () => {
+    await slapd.addPerson("alice");
+    const options = { authBackends: ["django_auth_ldap.backend.LDAPBackend"] };
+    const { app, configure, change, look } = sample("django", { entry: { options } });
+    const exposures = (result) => result.json.apps[0].targets[0].exposures.map(({ id }) => id);
+    const linked = { apps: { app: { ...app, providers: { ldap: "directory" } }, directory: slapd.entry() } };
+    configure(linked);
+    expect(exposures(await change("offboard", "alice", "--app", "app"))).toEqual(["app/sso/ldap/2"]);
+    expect(exposures(await look("verify", "alice"))).toEqual(["app/sso/ldap/2"]);
+    expectVerdict(await change("offboard", "alice"), "closed");
+    expectVerdict(await look("verify"), "closed");
+    expect((await look("report", "alice")).status).toBe(0);
+
+    configure({ apps: { app, directory: slapd.entry() } });
+    expect(exposures(await look("verify"))).toEqual(["app/sso/ldap/2"]);
+    configure(linked);
+    await edit(slapd.admin, moved({ name: "alice" }), "add", { userPassword: "Back-again-3" });
+    expect(exposures(await look("verify"))).toEqual(["app/sso/ldap/2"]);
+  });
+
+  test("review names her groups, and whose knows her key", async () => {
+    const key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGq0cFqvXnT1dYbVwq1v6m0m8Zx0b3yQ2cP7rJkLmN4o kim@laptop";
+    await slapd.addGroup("finance", { member: (await slapd.addPerson("kim", { sshPublicKey: key })).dn });
+    const { cwd } = deskAt(slapd.entry());
+    expect((await sessctl(["review"], { cwd })).stdout).toMatch(/kim.*finance/);
+    const whose = await sessctl(["whose"], { cwd, input: key });
+    expect([whose.status, whose.stdout]).toEqual([0, expect.stringContaining("kim")]);
+  });
+
+  test("a run that stopped between the move and the groups is finished by the next, and can be undone", async () => {
+    const lee = await slapd.addPerson("lee");
+    const group = await slapd.addGroup("left", { member: lee.dn });
+    const connection = await slapd.bind(lee.dn, lee.password);
+    await slapd.admin.modifyDN(lee.dn, moved(lee));
+    const { change } = deskAt(slapd.entry());
+    expect(codesOf(await change("contain", "lee"))).toEqual(["connection"]);
+    expectVerdict(await change("offboard", "lee"), "closed");
+    expect(await slapd.read(group, "member")).toEqual([""]);
+    await connection.unbind();
+    expect((await change("restore", "lee")).status).toBe(0);
+    expect(await slapd.read(group, "member")).toEqual([lee.dn]);
+  });
+
+  test.each(["", "?sslmode=disable"])("a connection that was cut is bound anew, and not left anonymous (%s)", async (query) => {
+    const sockets = [];
+    const relay = createServer((near) => {
+      const far = connect(slapd.port, "127.0.0.1");
+      sockets.push(near.on("error", Boolean), far.on("error", Boolean));
+      near.pipe(far).pipe(near);
+    });
+    const port = await freePort();
+    relay.listen(port, "127.0.0.1");
+    const server = new LdapServer(`ldap://127.0.0.1:${port}${query}`, ".", { dn: SERVICE, password });
+    onTestFinished(() => server.close().then(() => void relay.close()));
+    expect(await server.read(PEOPLE, [])).toBeDefined();
+    for (const socket of sockets) socket.destroy();
+    expect(await server.read(PEOPLE, []).catch(() => server.read(PEOPLE, []))).toBeDefined();
+  });
+
   test("TLS is checked against the CA, over ldaps and StartTLS", async () => {
     const doctor = (server) => deskAt({ ...slapd.entry(), server }).look("doctor");
     for (const url of [slapd.secureUrl, slapd.url]) expect((await doctor(`${url}?ca=${slapd.ca}`)).status).toBe(0);
@@ -342,4 +403,6 @@ test("with no monitor database, only moveTo answers for connections", async () =
   await Promise.all(["alice", "bob"].map((name) => slapd.addPerson(name)));
   expectVerdict(await deskAt(slapd.entry()).change("offboard", "alice"), "closed");
   expect(codesOf(await deskAt(slapd.entry({ moveTo: undefined })).change("offboard", "bob"))).toEqual(["connections"]);
+  await slapd.addPerson("carol", {}, moved({ name: "carol" }));
+  expect(codesOf(await deskAt(slapd.entry()).change("offboard", "carol"))).toEqual(["connections"]);
 });

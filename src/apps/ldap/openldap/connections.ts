@@ -12,7 +12,7 @@ import {
   StoreError,
   Subjects,
 } from "../../../kit/index.ts";
-import type { People } from "../people.ts";
+import type { People, Person } from "../people.ts";
 import { dnKey, timeOf } from "../values.ts";
 import type { Groups } from "./groups.ts";
 import { dnOwners } from "./owners.ts";
@@ -30,6 +30,8 @@ interface Connection extends Listed {
 interface Watched {
   readonly sources: readonly Source[];
   readonly exposures: Exposures;
+  /** What outlives this person's password. */
+  leaves?(person: Person): Remark | undefined;
 }
 
 /** `monitor` is the DN of the monitor database, if the server has one. */
@@ -38,7 +40,7 @@ export function connections(people: People, groups: Groups, monitor: string | un
   const remedy = branches.moveTo
     ? "Restart slapd, which ends every connection"
     : "Set the option moveTo and run this again, or restart slapd, which ends every connection";
-  if (monitor === undefined) return { sources: [], exposures: unlisted(people, remedy) };
+  if (monitor === undefined) return unlisted(people, remedy);
 
   async function* list(query: Query): AsyncIterable<Connection> {
     const isOwn = (entry: LdapEntry): boolean => dnKey(entry.values(BOUND_AS)[0] ?? "") === dnKey(bindDn);
@@ -94,7 +96,8 @@ export function connections(people: People, groups: Groups, monitor: string | un
   return { sources: [source], exposures: [{ find: disarmed }] };
 }
 
-function unlisted({ branches: { moveTo } }: People, remedy: string): Exposures {
+function unlisted(people: People, remedy: string): Watched {
+  const { moveTo } = people.branches;
   const unseen = "The server has no monitor database, so its connections cannot be listed.";
   const exposure = {
     code: "connections",
@@ -105,8 +108,10 @@ function unlisted({ branches: { moveTo } }: People, remedy: string): Exposures {
     note: `${unseen} One that is still bound can read what any user may, and edit nothing. ${REVIVAL} Restarting slapd ends it.`,
     revivesUntil: Number.POSITIVE_INFINITY,
   };
-  return [
+  const exposures: Exposures = [
     { outlives: ["session"], whileDisabled: moveTo ? "ended" : "works", find: () => [exposure] },
     async () => (moveTo ? [note] : []),
   ];
+  // An entry that had a password after its move may be bound under the DN that it has now.
+  return { sources: [], exposures, leaves: (person) => (people.isMoved(person) ? exposure : undefined) };
 }

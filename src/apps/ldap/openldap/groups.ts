@@ -118,9 +118,9 @@ export class Groups {
             for (const owner of byName(value)) yield { ...place, ...owner, key: `${place.key} ${value}`, value, undo };
             continue;
           }
-          // A DN that no entry has may have been a namesake's, so it is not given back.
+          // A DN that no entry has may have been a namesake's, so it is given back only as it was.
           for (const { person, isFormer } of await byDn(value)) {
-            yield { ...place, owner: person.id, value, undo: isFormer ? undefined : { group, attribute } };
+            yield { ...place, owner: person.id, value, undo: { group, attribute, ...(isFormer && { name: value }) } };
           }
         }
       }
