@@ -8,6 +8,7 @@ const REMNANTS: readonly (readonly [RegExp, string])[] = [
   [/^postgres/i, "PostgreSQL's tables and WAL"],
   [/^(mysql|mariadb):/i, "MySQL's tables and logs"],
   [/^rediss?[:+]/i, "Redis's AOF and RDB"],
+  [/^ldaps?:/i, "the directory's files and password history"],
   [/^\//, "freed disk blocks"],
 ];
 

@@ -16,7 +16,9 @@ export function settleProviders(results: readonly AppResult[], apps: readonly (A
     const targets = app.targets.map((target): TargetResult => {
       const done = providers.filter(([, other]) => closed.get(other)?.has(fold(target.person)));
       const isFor = (provider: string, { id }: ExposureResult): boolean =>
-        [target.account?.id, undefined].some((about) => fold(id) === fold(findingId(app.app, `sso/${provider}`, about)));
+        [target.account?.id, undefined].some(
+          (about) => fold(id) === fold(findingId(app.app, `sso/${provider}`, about)),
+        );
       const settled = done.filter(([provider]) => target.exposures.some((each) => isFor(provider, each)));
       const exposures = target.exposures.filter((each) => !settled.some(([provider]) => isFor(provider, each)));
       const notes = settled.map(([, other]) => `The account signs in through ${other}, where this person is closed.`);

@@ -298,21 +298,24 @@ describe("traps", () => {
     expect(await slapd.read(group, "member")).toEqual([lee.dn]);
   });
 
-  test.each(["", "?sslmode=disable"])("a connection that was cut is bound anew, and not left anonymous (%s)", async (query) => {
-    const sockets = [];
-    const relay = createServer((near) => {
-      const far = connect(slapd.port, "127.0.0.1");
-      sockets.push(near.on("error", Boolean), far.on("error", Boolean));
-      near.pipe(far).pipe(near);
-    });
-    const port = await freePort();
-    relay.listen(port, "127.0.0.1");
-    const server = new LdapServer(`ldap://127.0.0.1:${port}${query}`, ".", { dn: SERVICE, password });
-    onTestFinished(() => server.close().then(() => void relay.close()));
-    expect(await server.read(PEOPLE, [])).toBeDefined();
-    for (const socket of sockets) socket.destroy();
-    expect(await server.read(PEOPLE, []).catch(() => server.read(PEOPLE, []))).toBeDefined();
-  });
+  test.each(["", "?sslmode=disable"])(
+    "a connection that was cut is bound anew, and not left anonymous (%s)",
+    async (query) => {
+      const sockets = [];
+      const relay = createServer((near) => {
+        const far = connect(slapd.port, "127.0.0.1");
+        sockets.push(near.on("error", Boolean), far.on("error", Boolean));
+        near.pipe(far).pipe(near);
+      });
+      const port = await freePort();
+      relay.listen(port, "127.0.0.1");
+      const server = new LdapServer(`ldap://127.0.0.1:${port}${query}`, ".", { dn: SERVICE, password });
+      onTestFinished(() => server.close().then(() => void relay.close()));
+      expect(await server.read(PEOPLE, [])).toBeDefined();
+      for (const socket of sockets) socket.destroy();
+      expect(await server.read(PEOPLE, []).catch(() => server.read(PEOPLE, []))).toBeDefined();
+    },
+  );
 
   test("TLS is checked against the CA, over ldaps and StartTLS", async () => {
     const doctor = (server) => deskAt({ ...slapd.entry(), server }).look("doctor");

@@ -77,7 +77,13 @@ export async function openOpenLdap(
       }),
       ...(locks.length > 0 ? [lock(people, locks)] : []),
       groups.source(people),
-      credentialSource(people, { name: "password", kind: "password", attributes: ofSchema(PASSWORDS), leaves: watched.leaves, mayWrite }),
+      credentialSource(people, {
+        name: "password",
+        kind: "password",
+        attributes: ofSchema(PASSWORDS),
+        leaves: watched.leaves,
+        mayWrite,
+      }),
       ...(keys.length > 0
         ? [credentialSource(people, { name: "keys", kind: "token", attributes: keys, mayWrite })]
         : []),
