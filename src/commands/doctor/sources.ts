@@ -27,8 +27,9 @@ export interface Failure {
 
 /** Sources that fail in one store for one reason share a finding, under the name of the first. */
 export function reportFailures(failures: readonly Failure[], report: Report): void {
-  const reasonOf = ({ code, source: { store, table }, cause }: Failure): string =>
-    JSON.stringify([code, store.name, table === undefined ? cause : cause.replaceAll(table, "")]);
+  const tables = new Set(failures.map(({ source }) => source.table));
+  const reasonOf = ({ code, source, cause }: Failure): string =>
+    JSON.stringify([code, source.store.name, cause.replace(/[\w$]+/g, (word) => (tables.has(word) ? "" : word))]);
   for (const [first, ...others] of groupBy(failures, reasonOf).values()) {
     if (!first) continue;
     const { code, source, cause, remedy, unknown } = first;
