@@ -5,7 +5,7 @@ import type { LoginInUse } from "../sources/site.ts";
 import type { Config } from "./config.ts";
 import { expand } from "./expand.ts";
 
-const SCHEME = /^\s*([a-z+]+):\/\//i;
+const SCHEME = /^\s*([a-z]+)[a-z+]*:\/\//i;
 const USER = /^[^/]*\/\/([^:/?#@]+)[^/?#]*@|[?&]user=([^&#]+)/;
 
 /** Every app counts, whether or not this command opens it. */
@@ -18,7 +18,7 @@ export function loginsInUse({ file, journal }: Config): LoginInUse[] {
   return places.flatMap(([by, entry]) =>
     textsIn(entry).flatMap((text) => {
       const url = expandedIfPossible(text, file.folder);
-      const scheme = SCHEME.exec(url)?.[1];
+      const scheme = SCHEME.exec(url)?.[1]?.toLowerCase();
       const [, before, option] = USER.exec(url) ?? [];
       const user = before ?? option;
       return scheme && user ? { scheme, user: unescapeUrl(user), by } : [];

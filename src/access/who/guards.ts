@@ -1,19 +1,20 @@
 // Refuses, unless forced, to close a protected account or an app's last administrator.
-import { answersTo, describe, isSameAccount, type Subject } from "../../model/account.ts";
+import { answersTo, describe, isSameAccount } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
 import type { Job } from "../../model/job.ts";
-import { isClosed } from "./ledger.ts";
+import { isClosed, type Known } from "./ledger.ts";
 import type { Refused } from "./resolve.ts";
 
-interface Named {
+interface Named extends Known {
   readonly person: string;
-  readonly subject: Subject;
 }
 
 export function protectedAmong(handle: AppHandle, named: readonly Named[]): Refused[] {
-  return named.flatMap(({ person, subject }) => {
+  return named.flatMap(({ person, subject, entry }) => {
     const isListed = handle.protect.some((name) => answersTo(subject, name));
-    const why = isListed ? "listed under protect" : subject.protectedAs;
+    // Closing can itself make an account look like the system's, and must not stop a rerun.
+    const isAlreadyClosed = isClosed(entry) && !subject.enabled;
+    const why = isListed ? "listed under protect" : !isAlreadyClosed && subject.protectedAs;
     return why ? { person, message: `${describe(subject)} in ${handle.name} is ${why}. Add --force to go ahead` } : [];
   });
 }

@@ -21,7 +21,7 @@ const MOST_ROUNDS = 50;
 const PAUSE = 40;
 
 /** What the three profiles have in common, besides `open`. */
-export const NO_OPTIONS = { options: z.strictObject({}), sessionsWithAccount: true } as const;
+export const COMMON = { options: z.strictObject({}), sessionsWithAccount: true } as const;
 
 export function partsOf(
   site: Site,
@@ -94,7 +94,7 @@ const AFTER_REVOKE: ExposureRule = {
 
 /** One server has many addresses, through sockets and poolers. So a login counts as in use by its name alone. */
 function guardedLogins(site: Site, server: LoginServer): () => Promise<Login[]> {
-  const inUse = site.loginsInUse().filter(({ scheme }) => server.schemes.test(scheme));
+  const inUse = site.loginsInUse().filter(({ scheme }) => server.schemes.includes(scheme));
   return async () =>
     (await server.logins()).map((login) => {
       if (login.id === server.self) return { ...login, doubt: OWN_LOGIN };
@@ -165,9 +165,9 @@ export function runningAs(find: FindDependents, remedy: string): LeftBehind {
       (dependents.get(maker.subject.id) ?? []).map(({ kind, name }) => ({
         maker,
         code: `runs-as/${kind.replaceAll(" ", "-")}-${name.replace(/[^\p{L}\p{N}_.-]+/gu, "-")}`,
-        name: `${kind} ${name}`,
-        tie: "made" as const,
-        risk: "It runs with their rights although the login is locked.",
+        name: kind === "member" ? `membership of ${name} in their role` : `${kind} ${name}`,
+        tie: kind === "member" ? ("could-have-made" as const) : ("made" as const),
+        risk: "It has their rights although the login is locked.",
         remedy,
       })),
     );

@@ -23,7 +23,7 @@ export interface LoginServer {
   /** Every statement takes effect at once: a lock that is not committed lets the login back in. */
   readonly store: Store;
   /** The schemes of the URLs that can reach this kind of server. */
-  readonly schemes: RegExp;
+  readonly schemes: readonly string[];
   /** The id of the login that sessctl uses. */
   readonly self: string;
   logins(): Promise<Login[]>;
@@ -37,7 +37,7 @@ export interface LoginServer {
   readonly rights: Readonly<Record<string, Part>>;
 }
 
-/** Something that runs with a login's rights, whoever calls it. */
+/** An object that runs with a login's rights whoever calls it, or another role that has them as a member. */
 export interface Dependent {
   readonly owner: string;
   readonly kind: string;
@@ -58,8 +58,8 @@ export async function keptForDependents<T extends Held>(rights: readonly T[], fi
 
 const RIGHTS_IN_USE: Exposure = {
   code: "rights-in-use",
-  summary: "The login keeps its roles and grants, because objects that run with its rights would break without them.",
-  remedy: "Give those objects to another account, or drop them. Then run: sessctl verify --fix",
+  summary: "The login keeps its roles and grants, because the objects or members named with it would lose them too.",
+  remedy: "Make those independent of it. Then run: sessctl verify --fix",
 };
 
 export function replicas(count: number, consequence: string): Exposure[] {

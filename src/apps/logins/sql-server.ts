@@ -11,10 +11,16 @@ export interface SqlServer extends Store {
 }
 
 /** `usual` is the database to use where the URL names none. `option` is added to the URL's own. */
-export function openSqlServer(site: Site, url: string, schemes: RegExp, usual: string, option = ""): SqlServer {
+export function openSqlServer(
+  site: Site,
+  url: string,
+  schemes: readonly string[],
+  usual: string,
+  option = "",
+): SqlServer {
   const [, origin = "", named, query] = URL_PARTS.exec(url.trim()) ?? [];
-  if (!schemes.test(origin.split(":")[0] ?? "")) {
-    throw new Refusal(`apps.${site.name}.server: the URL is not of the kind that this profile takes`);
+  if (!schemes.some((scheme) => origin.toLowerCase().startsWith(`${scheme}:`))) {
+    throw new Refusal(`apps.${site.name}.server: expected a ${schemes[0]}:// URL`);
   }
   const open = (database: string): Database =>
     openDatabase(`${origin}/${database}?${[option, query].filter(Boolean).join("&")}`, site.folder);

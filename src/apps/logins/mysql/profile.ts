@@ -1,17 +1,18 @@
 // The users of a MySQL or MariaDB server, as accounts. All host entries of one name are one account.
 import { nameSchema, type Profile } from "../../../kit/index.ts";
-import { NO_OPTIONS, partsOf, runningAs } from "../parts.ts";
+import { COMMON, partsOf, runningAs } from "../parts.ts";
 import { openSqlServer } from "../sql-server.ts";
 import { connections, replicasOf } from "./connections.ts";
 import { dependentsOf, grants } from "./grants.ts";
 import { signIn } from "./session.ts";
 import { login, password, users } from "./users.ts";
 
-const schemes = /^(mysql|mariadb)$/i;
+const schemes = ["mysql", "mariadb"];
 
 export const profile: Profile<unknown, { server: string }> = {
-  ...NO_OPTIONS,
-  schemes: ["mysql", "mariadb"],
+  ...COMMON,
+  about: "The users of a MySQL or MariaDB server",
+  schemes,
   stores: {
     server: { address: nameSchema.describe("mysql://… or mariadb://…, as a user that may alter other users") },
   },

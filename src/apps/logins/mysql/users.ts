@@ -45,7 +45,7 @@ const COLUMNS = sql`convert(u.user using utf8mb4) as user, convert(u.host using 
 
 const MARIADB_ENTRIES = sql`
   select ${COLUMNS}, json_value(priv, '$.account_locked') in ('1', 'true') as locked, 0 as role,
-    hex(json_value(priv, '$.authentication_string')) as hash, json_extract(priv, '$.auth_or') as alternatives
+    hex(json_value(priv, '$.authentication_string')) as hash, json_extract(priv, '$.auth_or[*].plugin') as alternatives
   from mysql.user u join mysql.global_priv g on g.user = u.user and g.host = u.host where u.is_role = 'N' and u.user <> ''`;
 
 const MYSQL_ENTRIES = sql`

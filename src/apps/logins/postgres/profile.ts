@@ -1,17 +1,18 @@
 // The roles of a PostgreSQL server, as accounts.
 import { nameSchema, type Profile } from "../../../kit/index.ts";
-import { NO_OPTIONS, partsOf, runningAs } from "../parts.ts";
+import { COMMON, partsOf, runningAs } from "../parts.ts";
 import { openSqlServer } from "../sql-server.ts";
 import { directGrants } from "./grants.ts";
-import { dependentsOf, members, review, standbys } from "./review.ts";
+import { dependentsOf, review, standbys } from "./review.ts";
 import { attributes, memberships } from "./rights.ts";
 import { connections, login, password, roles, unseenPassword, whoAmI } from "./roles.ts";
 
-const schemes = /^postgres(ql)?$/i;
+const schemes = ["postgres", "postgresql"];
 
 export const profile: Profile<unknown, { server: string }> = {
-  ...NO_OPTIONS,
-  schemes: ["postgres", "postgresql"],
+  ...COMMON,
+  about: "The roles of a PostgreSQL server",
+  schemes,
   stores: { server: { address: nameSchema.describe("postgres://…, as a role that may alter other roles") } },
   async open(site, { server: url }) {
     // A user can put functions and operators in the public schema, and they must not run with sessctl's rights.
@@ -36,7 +37,12 @@ export const profile: Profile<unknown, { server: string }> = {
     };
     return partsOf(site, server, {
       exposures: [review(store), standbys(home)],
-      leftBehind: [runningAs(dependents, "Give it to another role with ALTER … OWNER TO, or drop it."), members(home)],
+      leftBehind: [
+        runningAs(
+          dependents,
+          "Give an object another owner, or drop it. Grant a member its rights directly, and revoke the membership.",
+        ),
+      ],
       newPassword: "From an administrator, in psql: \\password USER",
     });
   },

@@ -1,13 +1,6 @@
 // What closing a PostgreSQL role leaves: objects that run as it, its members, what it owns, and standby servers.
 import { sql } from "kysely";
-import {
-  type Database,
-  type ExposureRule,
-  type LeftBehind,
-  type Note,
-  nameOf,
-  type Reviewer,
-} from "../../../kit/index.ts";
+import { type Database, type ExposureRule, type Note, nameOf, type Reviewer } from "../../../kit/index.ts";
 import { type Dependent, type FindDependents, replicas } from "../server.ts";
 import type { SqlServer } from "../sql-server.ts";
 import { databasesWith, listGrants } from "./grants.ts";
@@ -15,9 +8,15 @@ import { GIVES_RIGHTS, isAmong } from "./roles.ts";
 
 const MOST_NAMED = 5;
 
+/** A member of a role has its rights too, and can take it with SET ROLE. A superuser needs neither. */
 export function dependentsOf(server: SqlServer): FindDependents {
   return async (ids) => {
-    const found: Dependent[] = [];
+    const members = await server.home.query(sql`
+      select distinct roleid::text, rolname from pg_auth_members m join pg_roles r on r.oid = m.member
+      where ${isAmong("roleid", ids)} and ${GIVES_RIGHTS} and not rolsuper and rolname <> session_user order by rolname`);
+    const found = members.map(
+      ({ roleid, rolname }): Dependent => ({ owner: String(roleid), kind: "member", name: String(rolname) }),
+    );
     for (const name of await databasesWith(server, ids, "o")) {
       const rows = await server.visit(name, (database) =>
         database.query(sql`
@@ -36,28 +35,6 @@ export function dependentsOf(server: SqlServer): FindDependents {
       }
     }
     return found;
-  };
-}
-
-/** A member can still take the role with SET ROLE. A superuser could do so anyway. */
-export function members(home: Database): LeftBehind {
-  return async (makers) => {
-    const ids = makers.map(({ subject }) => subject.id);
-    const rows = await home.query(sql`
-      select distinct roleid::text, member::text, rolname from pg_auth_members m join pg_roles r on r.oid = m.member
-      where ${isAmong("roleid", ids)} and ${GIVES_RIGHTS} and not rolsuper and rolname <> session_user`);
-    return makers.flatMap((maker) =>
-      rows
-        .filter(({ roleid }) => roleid === maker.subject.id)
-        .map(({ member, rolname }) => ({
-          maker,
-          code: `member/${member}`,
-          name: `membership of ${rolname} in the role ${nameOf(maker.subject)}`,
-          tie: "could-have-made" as const,
-          risk: "A member can act as the role with SET ROLE, and loses the rights that are taken from it.",
-          remedy: "Grant that member what it needs directly, and revoke the membership.",
-        })),
-    );
   };
 }
 

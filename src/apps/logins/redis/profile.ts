@@ -1,15 +1,27 @@
 // The ACL users of a Redis server or Cluster, as accounts.
+import * as z from "zod";
 import { isRedisUrl, type Keyspace, nameSchema, openKeyspace, type Profile, Refusal } from "../../../kit/index.ts";
-import { NO_OPTIONS, partsOf } from "../parts.ts";
+import { COMMON, partsOf } from "../parts.ts";
 import { replicas } from "../server.ts";
-import { info, NOT_SAVED, save, saveCommands } from "./saving.ts";
+import { info, notSaved, save, savingsOf } from "./saving.ts";
 import { mayRun, nodeUsers, userParts, users } from "./users.ts";
 
-export const profile: Profile<unknown, { server: string }> = {
-  ...NO_OPTIONS,
-  schemes: ["redis", "rediss"],
+const schemes = ["redis", "rediss"];
+
+const options = z.strictObject({
+  rewriteConfig: z
+    .boolean()
+    .optional()
+    .describe("Whether CONFIG REWRITE may save the users: true only if no included file or argument defines one"),
+});
+
+export const profile: Profile<z.infer<typeof options>, { server: string }> = {
+  ...COMMON,
+  about: "The ACL users of a Redis server or Cluster",
+  options,
+  schemes,
   stores: { server: { address: nameSchema.describe("redis://…, as a user that may run ACL") } },
-  async open(site, { server: url }) {
+  async open(site, { server: url, options: { rewriteConfig } }) {
     if (!isRedisUrl(url)) throw new Refusal(`apps.${site.name}.server: expected a redis:// or rediss:// URL`);
     // The keyspace's own check and scrub are about keys, which this user need not be able to read.
     const keyspace = site.store(`logins ${url}`, (): Keyspace => {
@@ -23,16 +35,17 @@ export const profile: Profile<unknown, { server: string }> = {
     }
 
     const { login, password, rights, connections } = userParts(keyspace, self);
+    const savings = () => savingsOf(keyspace, rewriteConfig);
     const server = {
       store: keyspace,
-      schemes: /^redis/i,
+      schemes,
       self,
       logins: () => users(keyspace),
       login: {
         ...login,
         async rehearse() {
           await login.rehearse?.();
-          for (const { command } of await saveCommands(keyspace)) if (command) await mayRun(keyspace, self, ...command);
+          for (const { command } of await savings()) if (command) await mayRun(keyspace, self, ...command);
         },
       },
       password,
@@ -41,7 +54,7 @@ export const profile: Profile<unknown, { server: string }> = {
     };
     return partsOf(site, server, {
       exposures: [
-        async () => ((await saveCommands(keyspace)).some(({ command }) => !command) ? [NOT_SAVED] : []),
+        async () => notSaved(site.name, await savings()),
         {
           outlives: ["session"],
           async find() {
@@ -55,7 +68,7 @@ export const profile: Profile<unknown, { server: string }> = {
       async invalidate(ids) {
         // A closed user has no password, nor has one that was just restored. Cutting connections changes no user.
         const named = (await nodeUsers(keyspace)).filter(({ name }) => ids.includes(name));
-        if (named.some(({ isOn, passwords }) => !isOn || passwords.length === 0)) await save(keyspace);
+        if (named.some(({ isOn, passwords }) => !isOn || passwords.length === 0)) await save(await savings());
       },
       newPassword: "From an administrator: ACL SETUSER USER >PASSWORD, and then ACL SAVE or CONFIG REWRITE.",
     });

@@ -87,7 +87,10 @@ export function userParts(
         ),
       ),
     async remove(entries) {
-      for (const [user] of groupBy(entries, (entry) => entry.user)) await setUser(user, "resetpass", ...marking(user));
+      for (const [user] of groupBy(entries, (entry) => entry.user)) {
+        // The lock, just before this, may have made the mark.
+        await setUser(user, "resetpass", ...marking(await existing(user.name, user.node.name)));
+      }
     },
     rehearse,
   };

@@ -14,6 +14,8 @@ export interface RedisOptions extends ServerOptions {
   aof?: boolean;
   /** ACL rules by user name, such as `{ reader: "on >secret ~* +@read +@connection" }`. */
   users?: Record<string, string>;
+  /** More lines of redis.conf. */
+  settings?: string[];
 }
 
 export interface RedisServer extends Server {
@@ -49,6 +51,7 @@ export function startRedis(options: RedisOptions = {}): Promise<RedisServer> {
     "repl-diskless-sync-delay 0",
     `masterauth ${password}`,
     ...Object.entries(options.users ?? {}).map(([name, rules]) => `user ${name} ${rules}`),
+    ...(options.settings ?? []),
   ]);
 }
 
