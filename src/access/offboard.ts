@@ -44,7 +44,7 @@ export async function close(
     ask: options.ask,
   });
   const early = answered(plannings);
-  refuseDoubtful(early, early.length === handles.length, people, options);
+  await refuseDoubtful(early, early.length === handles.length, people, options);
 
   const workOf = (plan: AppPlan): AppWork =>
     workOn(plan, (app) => plan.matches.map((match) => ({ ...accountTarget(app, match, mode), forced: force })));
@@ -71,19 +71,19 @@ export async function close(
   return record(running, { ...result, scrubbed: scrubbed.flat() });
 }
 
-function refuseDoubtful(
+async function refuseDoubtful(
   plans: readonly AppPlan[],
   allAnswered: boolean,
   people: readonly Person[],
   { mode, skipUnknown }: CloseOptions,
-): void {
+): Promise<void> {
   const matched = plans.some(({ matches, doubts = [] }) => matches.length + doubts.length > 0);
   // In an incident, every app that can be closed is.
   const oneRefusalStopsAll = mode === "offboard" || (allAnswered && !matched);
   if (oneRefusalStopsAll) refuseRefused(plans);
   const skipsUnknown = skipUnknown && matched;
   if (!allAnswered || skipsUnknown) return;
-  refuseUnknown(people, plans, people.length > 1 && matched ? ". To go on without them, add --skip-unknown" : "");
+  await refuseUnknown(people, plans, people.length > 1 && matched ? ". To go on without them, add --skip-unknown" : "");
 }
 
 export function closeGuard(job: Job): Guard {

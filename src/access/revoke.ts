@@ -49,8 +49,8 @@ export async function revoke(
   refuseRefused(early);
   // A mistyped exception would be revoked with the rest, so an app that did not answer is no excuse for it.
   const heard = early.filter(({ error }) => error === undefined);
-  if ("except" in selector && heard.length > 0) refuseUnknown(named, heard);
-  else if (early.length === handles.length) refuseUnknown(named, early);
+  if ("except" in selector && heard.length > 0) await refuseUnknown(named, heard);
+  else if (early.length === handles.length) await refuseUnknown(named, early);
 
   const spared = new Map<string, Selection["spared"]>();
   const findSpared = async (plan: AppPlan): Promise<void> => {

@@ -1,10 +1,11 @@
-import type { Discovery, Interview } from "../commands/init/discover.ts";
+// The questions of `init`, on a terminal.
+import type { Discovery } from "../commands/init/discover.ts";
 import type { Guess } from "../commands/init/draft/guess.ts";
+import type { Check, Interview } from "../commands/init/questions.ts";
 import type { Computed } from "../kit/found-settings.ts";
 import { plain } from "../output/text.ts";
 import type { Terminal } from "./terminal.ts";
 
-/** The questions of `init`. */
 export class Dialogue implements Interview {
   readonly #terminal: Terminal;
 
@@ -12,20 +13,24 @@ export class Dialogue implements Interview {
     this.#terminal = terminal;
   }
 
-  start(): Promise<string> {
-    return this.#text("The app's folder, or the URL of its database:", ".");
+  start(check: Check): Promise<string> {
+    return this.#until(check, () => this.#text("The app's folder, or the URL of its database:", "."));
   }
 
-  value({ key, reason }: Computed, isSecret: boolean): Promise<string> {
+  value({ key, reason }: Computed, isSecret: boolean, check?: Check): Promise<string> {
     const message = plain(
       `${reason}. Enter ${key === "database" ? "the database's URL" : `${key}, or nothing for none`}:`,
     );
-    if (!isSecret) return this.#text(message);
-    return this.#terminal.ask(({ password }, context) => password({ message, mask: true }, context));
+    return this.#until(check, () =>
+      isSecret
+        ? this.#terminal.ask(({ password }, context) => password({ message, mask: true }, context))
+        : this.#text(message),
+    );
   }
 
-  sessions(): Promise<string> {
-    return this.#text("No table holds sessions. Their folder or Redis URL, or nothing to decide later:");
+  sessions(check: Check): Promise<string> {
+    const message = "No table holds sessions. Their folder or Redis URL, or nothing to decide later:";
+    return this.#until(check, () => this.#text(message));
   }
 
   liveFile(files: readonly string[]): Promise<string> {
@@ -35,7 +40,7 @@ export class Dialogue implements Interview {
     );
   }
 
-  name(usual: string, problemWith: (name: string) => string | undefined): Promise<string> {
+  name(usual: string | undefined, problemWith: (name: string) => string | undefined): Promise<string> {
     const validate = (name: string): string | true => problemWith(name) ?? true;
     return this.#terminal.ask(({ input }, context) =>
       input({ message: "A name for the app:", default: usual, validate }, context),
@@ -64,6 +69,15 @@ export class Dialogue implements Interview {
     return this.#terminal.ask(({ select }, context) =>
       select({ message: plain(`${subject}: ${doubt}.`), choices }, context),
     );
+  }
+
+  async #until(check: Check | undefined, ask: () => Promise<string>): Promise<string> {
+    for (;;) {
+      const answer = await ask();
+      const problem = await check?.(answer);
+      if (problem === undefined) return answer;
+      this.#terminal.show(plain(problem));
+    }
   }
 
   async #text(message: string, usual?: string): Promise<string> {

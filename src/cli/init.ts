@@ -1,20 +1,29 @@
-import { basename, dirname, resolve } from "node:path";
+// The `init` command: adds the apps that it finds to the config.
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { type Discovery, discover, optionValue, type Request } from "../commands/init/discover.ts";
+import { problemWithStore } from "../commands/init/addresses.ts";
+import { candidatesFor, type Discovery, discover, type Request } from "../commands/init/discover.ts";
 import { entryOf } from "../commands/init/entry.ts";
+import { usualName } from "../commands/init/name.ts";
+import { findPlaces, type Place } from "../commands/init/places.ts";
+import { optionValue } from "../commands/init/questions.ts";
 import { discoverSystem } from "../commands/init/system.ts";
 import { addEntry, appsIn } from "../commands/init/write.ts";
 import { configPath } from "../config/config.ts";
-import { isFile } from "../kit/settings/files.ts";
-import { messageOf, Refusal } from "../model/errors.ts";
-import { type InitResult, initText } from "../output/init.ts";
+import { Cancelled, messageOf, Refusal } from "../model/errors.ts";
+import { type AddedApp, type InitResult, initText } from "../output/init.ts";
+import { plain } from "../output/text.ts";
 import { packagePath } from "../package.ts";
 import type { Context } from "./context.ts";
-import { repeated, withHelp } from "./flags.ts";
+import { type GlobalFlags, repeated, withHelp } from "./flags.ts";
 import { Dialogue } from "./init-dialogue.ts";
-import { action } from "./run.ts";
+import { action, type Outcome } from "./run.ts";
 
-interface InitFlags {
+const DATABASE = /^(sqlite:|[\w+]+:\/\/|\$\{)|\.(db|sqlite3?)$/;
+
+interface InitFlags extends GlobalFlags {
+  readonly service?: string;
   readonly database?: string;
   readonly sessions?: string;
   readonly server?: string;
@@ -29,7 +38,8 @@ export function register(program: Command): void {
   const command = program
     .command("init")
     .description("recognise an app from its folder or its schema, and add it to the config")
-    .argument("[folder]", "the app's folder, or its settings file")
+    .argument("[folder]", "the app's folder, its settings file, or a compose file")
+    .option("--service <name>", "only this service of the compose file")
     .option("--database <url>", "sqlite:PATH, postgres://… or mysql://…")
     .option("--sessions <url|path>", "where sessions are, if not in the database: a folder, Redis or another database")
     .option("--server <url>", "a directory, or a database server whose own logins are meant")
@@ -38,53 +48,7 @@ export function register(program: Command): void {
     .option("--profile <name|file>", "use this profile, whatever the app looks like")
     .option("--option <key=value>", "set a profile's option; may be repeated", repeated)
     .option("-y, --yes", "ask nothing; doubtful guesses are written commented out")
-    .action(
-      action<InitFlags, [string | undefined]>(async (context, flags, folder) => {
-        const { terminal } = context;
-        const path = configPath(flags.config);
-        const home = dirname(resolve(path));
-        const taken = appsIn(path);
-        const problemWith = (name: string): string | undefined => {
-          if (!/^\w[\w.-]{0,63}$/.test(name))
-            return "a name has up to 64 letters, digits, dots, dashes and underscores";
-          return taken.includes(name) ? `${path} already has an app "${name}"` : undefined;
-        };
-        const dialogue = terminal.canPrompt && !flags.yes ? new Dialogue(terminal) : undefined;
-        const isBare = [folder, flags.database, flags.server, flags.via].every((given) => given === undefined);
-        const start = isBare ? ((await dialogue?.start()) ?? ".") : folder;
-        const request = requestOf(flags, start);
-        const addresses = addressesOf(flags, start);
-
-        const discovered = await (addresses
-          ? discoverSystem(addresses, request, home, dialogue)
-          : discover(request, home, dialogue));
-        const found = (await dialogue?.decide(discovered)) ?? discovered;
-        const usual = usualName(request, found);
-        const mustAskName = isBare || problemWith(usual) !== undefined;
-        const name = flags.name ?? (mustAskName ? await dialogue?.name(usual, problemWith) : undefined) ?? usual;
-        const problem = problemWith(name);
-        if (problem) throw new Refusal(`${problem}; choose another with --name`);
-
-        const entry = entryOf(name, found, home);
-        addEntry(path, entry, packagePath("dist/config.schema.json"));
-        const guesses = found.draft?.guesses ?? [];
-        const result: InitResult = {
-          config: path,
-          app: name,
-          profile: found.profile,
-          settingsFile: found.settingsFile,
-          entry: entry.lines.join("\n"),
-          secretFiles: [...entry.secrets.keys()].map((file) => resolve(home, file)),
-          unsure: guesses.flatMap(({ subject, doubt }) => (doubt ? [{ name: subject, reason: doubt }] : [])),
-          notes: [
-            ...(found.draft?.notes ?? []),
-            ...aboutUndeclared(name, found),
-            ...(await aboutSessions(context, name)),
-          ],
-        };
-        return { result, status: 0, text: () => initText(result, flags.config) };
-      }),
-    );
+    .action(action<InitFlags, [string | undefined]>(init));
   withHelp(
     command,
     [
@@ -93,14 +57,118 @@ export function register(program: Command): void {
       `sessctl init --database '\${SHOP_URL}' --sessions /var/lib/php/sessions --name shop --yes`,
       "sessctl init --server 'ldaps://ldap.example.com?ca=ca.pem' --name directory",
     ],
-    { 0: "the app was added", 3: "a store could not be reached or read; nothing was written" },
+    {
+      0: "every app was added",
+      1: "only some of a compose file's apps were added",
+      3: "a store could not be reached or read; nothing was written",
+    },
   );
 }
 
+async function init(context: Context, flags: InitFlags, folder: string | undefined): Promise<Outcome> {
+  const config = configPath(flags.config);
+  const home = dirname(resolve(config));
+  const present = [...appsIn(config).values()];
+  const dialogue = context.terminal.canPrompt && !flags.yes ? new Dialogue(context.terminal) : undefined;
+  const isBare = [folder, flags.database, flags.server, flags.via].every((given) => given === undefined);
+  const start = isBare ? ((await dialogue?.start((answer) => problemWithStart(answer, home))) ?? ".") : folder;
+  const [request, addresses] = [requestOf(flags, start), addressesOf(flags, start)];
+  const path = start === undefined || DATABASE.test(start) ? undefined : resolve(start);
+  const found = addresses
+    ? [{}]
+    : await findPlaces(path, flags.service, await candidatesFor(flags.profile), dialogue?.liveFile.bind(dialogue));
+  const places = stillToAdd(found, flags, ({ compose }) =>
+    present.some(
+      ({ settings, service }) => service === compose?.service && resolve(home, `${settings}`) === compose?.file,
+    ),
+  );
+
+  const added: AddedApp[] = [];
+  const skipped: { service: string; reason: string }[] = [];
+  for (const place of places) {
+    const service = place.compose?.service ?? String(place.path);
+    try {
+      if (places.length > 1 && dialogue) context.terminal.show(plain(`Service ${service}`));
+      const discovered = await (addresses
+        ? discoverSystem(addresses, request, home, dialogue)
+        : discover(request, place, home, dialogue));
+      const decided = (await dialogue?.decide(discovered)) ?? discovered;
+      const usual = usualName(place, decided);
+      const name = await nameFor(config, flags.name, { ...usual, isSure: usual.isSure && !isBare }, dialogue);
+      added.push(add(config, name, decided));
+    } catch (error) {
+      if (places.length === 1 || error instanceof Cancelled) throw error;
+      skipped.push({ service, reason: messageOf(error) });
+    }
+  }
+  const names = added.map(({ app }) => app);
+  const [first, ...others] = await Promise.all(
+    added.map(async (each) => ({
+      ...each,
+      notes: [...each.notes, ...(await aboutSessions(context, each.app, names))],
+    })),
+  );
+  if (!first) throw new Refusal(skipped.map(({ service, reason }) => `${service}: ${reason}`).join("\n"));
+  const result: InitResult = { config, ...first, ...(places.length > 1 && { others, skipped }) };
+  return { result, status: skipped.length > 0 ? 1 : 0, text: () => initText(result, flags.config) };
+}
+
+async function problemWithStart(answer: string, home: string): Promise<string | undefined> {
+  if (/^ldaps?:/i.test(answer)) return undefined;
+  if (DATABASE.test(answer)) return problemWithStore("database", answer, home);
+  return existsSync(answer) ? undefined : "There is no such folder or file.";
+}
+
+/** A second run on a compose file adds only what the first could not. */
+function stillToAdd(found: readonly Place[], flags: InitFlags, isInConfig: (place: Place) => boolean): Place[] {
+  const places = found.filter((place) => !isInConfig(place));
+  const services = (all: readonly Place[]): string =>
+    all.map(({ compose, path }) => compose?.service ?? path).join(", ");
+  if (places.length === 0) throw new Refusal(`the config already has ${services(found)}`);
+  if (places.length > 1 && (flags.name ?? flags.database ?? flags.sessions ?? flags.option) !== undefined) {
+    throw new Refusal(`these flags are for one app; add --service with one of ${services(places)}`);
+  }
+  return places;
+}
+
+async function nameFor(
+  config: string,
+  given: string | undefined,
+  usual: { name?: string; isSure: boolean },
+  dialogue: Dialogue | undefined,
+): Promise<string> {
+  const taken = appsIn(config);
+  const problemWith = (name: string): string | undefined => {
+    if (!/^\w[\w.-]{0,63}$/.test(name)) return "a name has up to 64 letters, digits, dots, dashes and underscores";
+    return taken.has(name) ? `${config} already has an app "${name}"` : undefined;
+  };
+  const mustAsk = !usual.isSure || problemWith(usual.name ?? "") !== undefined;
+  const name = given ?? (mustAsk ? await dialogue?.name(usual.name, problemWith) : undefined) ?? usual.name ?? "";
+  const problem = problemWith(name);
+  if (problem) throw new Refusal(`${problem}; choose another with --name`);
+  return name;
+}
+
+function add(config: string, name: string, found: Discovery): AddedApp {
+  const home = dirname(resolve(config));
+  const entry = entryOf(name, found, home);
+  addEntry(config, entry, packagePath("dist/config.schema.json"));
+  const guesses = found.draft?.guesses ?? [];
+  return {
+    app: name,
+    profile: found.profile,
+    settingsFile: found.settingsFile,
+    entry: entry.lines.join("\n"),
+    secretFiles: [...entry.secrets.keys()].map((file) => resolve(home, file)),
+    unsure: guesses.flatMap(({ subject, doubt }) => (doubt ? [{ name: subject, reason: doubt }] : [])),
+    notes: [...(found.notes ?? []), ...(found.draft?.notes ?? []), ...aboutUndeclared(name, found)],
+  };
+}
+
 /** Reads the new entry's session stores, so that the journal remembers those that show a session. */
-async function aboutSessions(context: Context, name: string): Promise<string[]> {
+async function aboutSessions(context: Context, name: string, added: readonly string[]): Promise<string[]> {
   try {
-    const [app] = await context.apps([name]);
+    const app = (await context.apps(added)).find((each) => each.name === name);
     await app?.open();
     return ((await app?.sessionStores?.exposures()) ?? []).map(
       ({ summary }) => `${summary} Sign in, then run sessctl doctor.`,
@@ -123,10 +191,8 @@ function requestOf({ database, sessions, profile, option = [] }: InitFlags, star
     if (key === undefined) throw new Refusal("--option takes KEY=VALUE, as in --option prefix=wp_");
     return [key, optionValue(value)];
   });
-  const isDatabase = /^(sqlite:|[\w+]+:\/\/|\$\{)|\.(db|sqlite3?)$/.test(start ?? "");
   return {
-    place: start === undefined || isDatabase ? undefined : resolve(start),
-    database: database ?? (isDatabase ? start : undefined),
+    database: database ?? (DATABASE.test(start ?? "") ? start : undefined),
     sessions,
     profile,
     options: Object.fromEntries(options),
@@ -144,17 +210,4 @@ function addressesOf(
     throw new Refusal("a server or a host is an entry of its own; run init once more for the other address");
   }
   return { server: isDirectory ? start : server, via: via?.trim().split(/\s+/) };
-}
-
-function usualName({ place }: Request, { database = "", profile }: Discovery): string {
-  const fromDatabase = /^(?:sqlite:.*|[\w+]+:\/\/[^/]*)\/([\w-]+)[^/]*?(?:\?.*)?$/.exec(database)?.[1];
-  const name = place === undefined || isFile(place) ? fromDatabase : basename(place);
-  const usable = name
-    ?.toLowerCase()
-    .replace(/[^\w.-]+/g, "-")
-    .replace(/^\W+/, "")
-    .slice(0, 64);
-  return usable && !/^(html|www|public(_html)?|htdocs|current|db)$/.test(usable)
-    ? usable
-    : profile.replace("custom", "app");
 }

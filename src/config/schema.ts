@@ -49,6 +49,7 @@ const anyApp = z.strictObject({
   accounts: accountsSchema.optional(),
   profile: nameSchema,
   settings: nameSchema.optional().describe("The app's own settings file, which every run compares with this entry"),
+  service: nameSchema.optional().describe("The app's service, where settings names a compose file"),
   overrides: z
     .record(nameSchema, z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
     .optional()

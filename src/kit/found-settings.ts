@@ -14,10 +14,18 @@ export interface FoundSettings {
   readonly computed: readonly Computed[];
   /** A Redis that the app uses for something, which may be its sessions. */
   readonly redis?: string;
+  /** What the settings of an app with no profile seem to say of its sessions. */
+  readonly sessionFolder?: string;
+  readonly sessionPrefix?: string;
   /** Everything that the settings let sign somebody in, whether the profile knows it or not. */
   readonly backends?: readonly Backend[];
   /** A file that the app would load in production in place of `file`, and that says something else. */
   readonly rival?: string;
+}
+
+/** Whether the settings name a database, even one that they do not settle. */
+export function hasDatabase({ database, computed }: FoundSettings): boolean {
+  return database !== undefined || computed.some(({ key }) => key === "database");
 }
 
 /** An authentication backend, guard, middleware or API class. */
@@ -39,6 +47,8 @@ export interface Computed {
   /** `database`, `sessions`, or the name of an option. */
   readonly key: string;
   readonly reason: string;
+  /** The store's address inside a container, which does not reach it from this host. */
+  readonly inContainer?: string;
 }
 
 /** Thrown while working a value out. The message names a setting and never quotes a secret. */

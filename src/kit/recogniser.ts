@@ -4,6 +4,7 @@ import type { Json } from "../model/holding.ts";
 import type { Site } from "../sources/site.ts";
 import type { Database } from "../stores/sql/database.ts";
 import type { Backend, FoundSettings } from "./found-settings.ts";
+import type { Runtime } from "./settings/runtime.ts";
 
 export type Options = Readonly<Record<string, Json>>;
 
@@ -14,12 +15,28 @@ export interface Hints {
   readonly hasSettings?: boolean;
 }
 
+export interface Question {
+  /** Whether the value bears on a verdict, given what is known so far. */
+  when?(known: Options, backends: readonly Backend[]): boolean;
+  /** The unit in which the app's own setting is a bare number. */
+  readonly unit?: "s" | "m";
+}
+
+/** A `when` for a value that matters only while another option has one of these values. */
+export function whileIs(option: string, ...values: string[]): (known: Options) => boolean {
+  return (known) => values.includes(String(known[option]));
+}
+
 /** How `init` knows a profile's app. */
 export interface Recogniser {
   /** What the settings file is usually called; `.env` by default. */
   readonly settingsFile?: string;
   /** Undefined unless the folder or file is this app's. */
-  readSettings?(place: string): FoundSettings | undefined;
+  readSettings?(place: string, runtime?: Runtime): FoundSettings | undefined;
+  /** Undefined unless a container's variables alone show that it runs this app. */
+  readImage?(runtime: Runtime): FoundSettings | undefined;
+  /** By `sessions` or an option's name. A computed value that is not listed is always asked for. */
+  readonly questions?: Readonly<Record<string, Question>>;
   /** The reader adds to the usual `.env` files, which are still read where it finds nothing. */
   readonly addsToUsual?: boolean;
   /** What both the app and the profile assume for `sessions` or an option that is not set. Empty means none. */

@@ -1,8 +1,8 @@
+// What `init` prints.
 import { colour } from "./colour.ts";
 import { blocks, count, plain, plainLines } from "./text.ts";
 
-export interface InitResult {
-  readonly config: string;
+export interface AddedApp {
   readonly app: string;
   readonly profile: string;
   readonly settingsFile?: string;
@@ -13,19 +13,36 @@ export interface InitResult {
   readonly notes: readonly string[];
 }
 
+/** The first app that was added, and what became of the others in its compose file. */
+export interface InitResult extends AddedApp {
+  readonly config: string;
+  readonly others?: readonly AddedApp[];
+  readonly skipped?: readonly { readonly service: string; readonly reason: string }[];
+}
+
 export function initText(result: InitResult, configFlag: string | undefined): string {
-  const { app, config, settingsFile, unsure } = result;
+  const { config, others = [], skipped = [] } = result;
   const flag = configFlag === undefined ? "" : ` --config ${plain(configFlag)}`;
   return blocks(
+    ...[result, ...others].map((added) => addedText(added, config)),
+    skipped.map(({ service, reason }) => `${colour.red.bold("Not added")} ${plain(service)}: ${plainLines(reason)}`),
+    skipped.length > 0
+      ? "Run init again for each of those, with --service NAME and any flags that it needs."
+      : undefined,
+    ["Next:", `  sessctl doctor${flag}`, `  sessctl inspect USER${flag}`],
+  );
+}
+
+function addedText({ app, settingsFile, entry, secretFiles, notes, unsure }: AddedApp, config: string): string {
+  return blocks(
     plain(`Added ${app} to ${config}${settingsFile ? `, from ${settingsFile}` : ""}:`),
-    plainLines(result.entry).replace(/^/gm, "  "),
-    result.secretFiles.map((file) => plain(`A secret is in ${file}, which only you can read.`)),
-    result.notes.map((note) => `Note: ${plain(note)}`),
+    plainLines(entry).replace(/^/gm, "  "),
+    secretFiles.map((file) => plain(`A secret is in ${file}, which only you can read.`)),
+    notes.map((note) => `Note: ${plain(note)}`),
     unsure.length > 0
       ? colour.yellow(
           `${count(unsure.length, "guess", "guesses")} under "unsure" will keep the verdict open until you decide.`,
         )
       : undefined,
-    ["Next:", `  sessctl doctor${flag}`, `  sessctl inspect USER${flag}`],
-  );
+  ).trimEnd();
 }

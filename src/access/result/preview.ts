@@ -2,7 +2,7 @@
 import type { Job } from "../../model/job.ts";
 import type { Person } from "../../model/journal.ts";
 import type { AccessResult, AppResult } from "../../model/result.ts";
-import { type AppWork, sourcesOf, withPass } from "../close/pass.ts";
+import { type AppWork, sourcesOf, withErrors, withPass } from "../close/pass.ts";
 import { look } from "../close/scan.ts";
 import { type AppPlan, answered, type Planning } from "../who/plan.ts";
 import { secondRound } from "../who/second-round.ts";
@@ -37,7 +37,8 @@ export async function preview(
     const findings = await findingsOf(job, plans[index] ?? plan, people);
     if (!run) return unsearched(plan.name, findings.untouched, plan.error === undefined ? [] : [plan.error]);
     const quick = run.targets.every(({ subject }) => subject) ? sourcesOf(run).filter(({ slow }) => !slow) : [];
-    return toResult(withPass(run, await look(job, run, quick)), findings);
+    const differences = (await run.app.settingsDiffer?.()) ?? [];
+    return toResult(withErrors(withPass(run, await look(job, run, quick)), differences), findings);
   });
   const passedOver = await skippedResults(job, skippedIn(answered(plannings), people));
   return { apps: await Promise.all(apps), waiting, notCovered: job.leftOut, passedOver };

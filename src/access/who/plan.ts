@@ -169,12 +169,16 @@ export function unknownAmong(people: readonly Person[], plans: readonly AppPlan[
 }
 
 /** A name that no app knows is refused, provided that every app answered. */
-export function refuseUnknown(people: readonly Person[], plans: readonly AppPlan[], hint = ""): void {
+export async function refuseUnknown(people: readonly Person[], plans: readonly AppPlan[], hint = ""): Promise<void> {
   const unknown = unknownAmong(people, plans);
   if (unknown.length === 0 || plans.some(({ error }) => error !== undefined)) return;
   const names = unknown.map((name) => `"${name}"`).join(", ");
   const apps = plans.map(({ name }) => name).join(", ");
   const notes = [...unsearchable(plans, unknown), ...plans.flatMap(({ notes }) => notes)];
+  for (const { name, app } of plans) {
+    const differences = (await app?.settingsDiffer?.()) ?? [];
+    notes.push(...differences.map((difference) => `${name} may have been searched in the wrong place: ${difference}`));
+  }
   throw new Refusal([`no account is named ${names} in ${apps}${hint}`, ...notes].join("\n"));
 }
 
@@ -192,6 +196,6 @@ export async function planStrictly(
 ): Promise<AppPlan[]> {
   const plans = answered(await planAll(job, handles, people, { namesakes, patient: true }));
   refuseRefused(plans);
-  refuseUnknown(people, plans);
+  await refuseUnknown(people, plans);
   return plans;
 }

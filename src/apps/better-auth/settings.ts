@@ -2,6 +2,7 @@
 import { type Backend, collect, type FoundSettings, ifSettled, Unsettled } from "../../kit/found-settings.ts";
 import { folderOf } from "../../kit/settings/files.ts";
 import { readAuthOptions } from "../../kit/settings/javascript.ts";
+import { HOST } from "../../kit/settings/runtime.ts";
 import { readUsualSettings } from "../../kit/settings/usual.ts";
 import type { Settings } from "../../kit/settings/values.ts";
 
@@ -17,10 +18,10 @@ export function knowsBackend(name: string): boolean {
   return KNOWN_PLUGINS.has(name);
 }
 
-export function readSettings(place: string): FoundSettings | undefined {
+export function readSettings(place: string, runtime = HOST): FoundSettings | undefined {
   const auth = readAuthOptions(folderOf(place), /^betterAuth$/);
   if (auth === undefined) return undefined;
-  const usual = readUsualSettings(place);
+  const usual = readUsualSettings(place, runtime);
   const hasStorage = ifSettled(() => Boolean(auth.value("secondaryStorage")))() ?? true;
   const plugins = pluginsOf(auth);
   const plugin = (wanted: string): Settings =>

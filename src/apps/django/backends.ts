@@ -28,8 +28,11 @@ export function backendsOf(settings: Settings, texts: (setting: string) => reado
       (name) => ({ setting: path.join("."), name }),
     );
   };
+  // The texts that were seen need not be all of a list that is computed.
+  const isOpen = ifSettled(() => settings.list("AUTHENTICATION_BACKENDS") ?? [])() === undefined;
   return [
-    ...listed(["AUTHENTICATION_BACKENDS"]),
+    ...listed(["AUTHENTICATION_BACKENDS"]).filter(({ name }) => name !== "computed"),
+    ...(isOpen ? [{ setting: "AUTHENTICATION_BACKENDS", name: "computed" }] : []),
     ...listed(["REST_FRAMEWORK", "DEFAULT_AUTHENTICATION_CLASSES"], /auth(?!enticated|or)/i),
     ...listed(["MIDDLEWARE"]).filter(({ name }) => SIGNS_IN.test(name)),
   ];

@@ -1,4 +1,4 @@
-import { hasTable, isRedisUrl, type Options, type Recogniser } from "../../kit/index.ts";
+import { hasTable, isRedisUrl, type Options, type Recogniser, whileIs } from "../../kit/index.ts";
 import { backendsIn, knowsBackend } from "./backends.ts";
 import { readSettings } from "./settings.ts";
 
@@ -8,6 +8,19 @@ export const recogniser: Recogniser = {
   defaults: { sessions: "", userModel: "auth.User", cookieName: "sessionid", cacheKeyPrefix: "", cacheVersion: 1 },
   optional: ["sessionEngine", "timeZone", "cookieAge"],
   uncompared: ["authBackends"],
+  questions: {
+    sessions: { when: whileIs("sessionEngine", "file", "cache", "cached_db") },
+    cacheKeyPrefix: { when: whileIs("sessionEngine", "cache", "cached_db") },
+    cacheVersion: { when: whileIs("sessionEngine", "cache", "cached_db") },
+    cookieName: { when: whileIs("sessionEngine", "file") },
+    cookieAge: { when: () => false, unit: "s" },
+    timeZone: { when: () => false },
+    // A list that is computed is an exposure, which no answer would end.
+    authBackends: { when: () => false },
+    jwtLifetime: { unit: "s" },
+    jwtRefreshLifetime: { unit: "s" },
+    headlessJwtLifetime: { unit: "s" },
+  },
   backendsIn,
   knowsBackend,
   async readSchema(database, { sessions }): Promise<Options | undefined> {

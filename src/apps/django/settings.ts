@@ -1,12 +1,12 @@
 // Reads the settings module of a Django project.
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { collect, type FoundSettings, ifSettled, readLive, Unsettled } from "../../kit/found-settings.ts";
 import { Refusal, readText, unique } from "../../kit/index.ts";
-import { readEnv } from "../../kit/settings/env.ts";
 import { firstFile, isFile } from "../../kit/settings/files.ts";
 import { moduleFile, readPython } from "../../kit/settings/python.ts";
-import { Settings } from "../../kit/settings/values.ts";
+import { type Environment, HOST, type Runtime, readWithVariables, variablesOf } from "../../kit/settings/runtime.ts";
+import { Settings, textOf } from "../../kit/settings/values.ts";
 import { backendsOf } from "./backends.ts";
 import { pluginOptions } from "./plugin-settings.ts";
 import { cacheUrl, databaseUrl } from "./stores.ts";
@@ -14,21 +14,25 @@ import { cacheUrl, databaseUrl } from "./stores.ts";
 const NAMES_MODULE = /^[^#\n]*DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["']([\w.]+)["']/m;
 
 /** `place` is the folder with manage.py, or the settings module's file. */
-export function readSettings(place: string): FoundSettings | undefined {
+export function readSettings(place: string, runtime = HOST): FoundSettings | undefined {
   const named = isFile(place) && place.endsWith(".py") ? place : undefined;
-  const root = named ? projectOf(place) : place;
+  const root = named ? projectOf(place) : (innerProject(place) ?? place);
   const manage = firstFile(root, "manage.py");
   if (!named && manage === undefined) return undefined;
-  const environment = readEnvironment(root);
-  const modules = manage === undefined ? [] : settingsFiles(root, environment);
-  const found = readLive(modules, named, (file) => readModule(file, root, environment));
+  const variables = variablesOf(runtime, [resolve(root, ".env")]);
+  const modules = manage === undefined ? [] : settingsFiles(root, textOf(variables.get("DJANGO_SETTINGS_MODULE")));
+  const found = readLive(modules, named, (file) =>
+    readWithVariables(runtime, variables, (environment) => readModule(file, root, environment, runtime)),
+  );
   if (!found) throw new Refusal(`${manage} names no settings module that exists; give its file to init`);
   return found;
 }
 
-function readModule(file: string, root: string, environment: ReadonlyMap<string, string>): FoundSettings {
+function readModule(file: string, root: string, environment: Environment, runtime: Runtime): FoundSettings {
   const texts: [setting: string, text: string][] = [];
-  const settings = new Settings(readPython(file, { root, environment, onText: (...each) => texts.push(each) }));
+  const settings = new Settings(
+    readPython(file, { root, environment, runtime, onText: (...each) => texts.push(each) }),
+  );
 
   const engine = (): string => {
     const name = settings.text("SESSION_ENGINE") ?? "db";
@@ -77,23 +81,25 @@ function routesAccounts(settings: Settings, root: string): boolean {
   });
 }
 
+/** A repository often keeps manage.py one level down, in `src` or in a folder of the project's name. */
+function innerProject(place: string): string | undefined {
+  if (isFile(place) || firstFile(place, "manage.py")) return undefined;
+  const name = basename(place);
+  return ["src", name, name.replace(/-.*/, "")]
+    .map((inner) => resolve(place, inner))
+    .find((folder) => existsSync(resolve(folder, "manage.py")));
+}
+
 function projectOf(file: string): string {
   const manage = firstFile(dirname(file), "manage.py", "../manage.py", "../../manage.py");
   return dirname(manage ?? dirname(file));
 }
 
-function readEnvironment(root: string): Map<string, string> {
-  const file = firstFile(root, ".env");
-  const entries = file === undefined ? [] : [...readEnv(file, /\s#/)];
-  return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
-}
-
 /** The modules that the project's entry points name. A web server starts from wsgi.py or asgi.py, so those come first. */
-function settingsFiles(root: string, environment: ReadonlyMap<string, string>): string[] {
+function settingsFiles(root: string, chosen: string | undefined): string[] {
   const servers = ["", ...readdirSync(root)].flatMap((folder) =>
     ["wsgi.py", "asgi.py"].map((name) => resolve(root, folder, name)),
   );
-  const chosen = environment.get("DJANGO_SETTINGS_MODULE");
   // A folder that this user may not enter, such as one for uploads, holds no entry point that matters.
   const entryPoints = [...servers, resolve(root, "manage.py")].filter((file) => existsSync(file));
   const names = chosen ? [chosen] : entryPoints.flatMap((file) => NAMES_MODULE.exec(readText(file))?.[1] ?? []);

@@ -1,36 +1,23 @@
 // Works out Laravel's config from its files, without running PHP.
 import { join } from "node:path";
-import { readEnv } from "../../kit/settings/env.ts";
-import { firstFile, isFile } from "../../kit/settings/files.ts";
-import { type PhpOptions, readPhp } from "../../kit/settings/php.ts";
-import { COMPUTED, concat, isMap, Settings, textOf, type Value } from "../../kit/settings/values.ts";
+import { firstFile } from "../../kit/settings/files.ts";
+import { envFunction, type PhpOptions, readPhp } from "../../kit/settings/php.ts";
+import type { Environment } from "../../kit/settings/runtime.ts";
+import { COMPUTED, concat, isMap, Settings, type Value } from "../../kit/settings/values.ts";
 
 export const CACHED_CONFIG = "bootstrap/cache/config.php";
-const KEYWORDS = new Map<string, Value>(Object.entries({ true: true, false: false, null: null, empty: "" }));
 
 /** Only Laravel 11 and later ship defaults in the framework, and let an app leave its config files out. */
 export function isModern(folder: string): boolean {
   return firstFile(folder, "vendor/laravel/framework/config/app.php", "bootstrap/providers.php") !== undefined;
 }
 
-/** What `config()` would answer: the cached config if there is one, else the config files with `.env` filled in. */
-export function readConfig(folder: string, envFile: string): Settings {
+/** What `config()` would answer: the cached config if there is one, else the config files with the variables filled in. */
+export function readConfig(folder: string, environment: Environment): Settings {
   const cached = firstFile(folder, CACHED_CONFIG);
   if (cached) return new Settings(readPhp(cached).returned ?? COMPUTED);
 
-  const variables = isFile(envFile) ? readEnv(envFile, /#/) : undefined;
-  const env = (name: Value = null, fallback: Value = null): Value => {
-    // Without a .env, the variables come from the web server, and the defaults prove nothing.
-    if (variables === undefined || typeof name !== "string") return COMPUTED;
-    const value = variables.get(name);
-    if (value === undefined) return fallback;
-    const keyword = KEYWORDS.get(
-      textOf(value)
-        ?.toLowerCase()
-        .replace(/^\((.*)\)$/, "$1") ?? "",
-    );
-    return keyword === undefined ? value : keyword;
-  };
+  const env = envFunction(environment);
   const under =
     (base: string) =>
     (path: Value = "") =>
@@ -49,7 +36,7 @@ export function readConfig(folder: string, envFile: string): Settings {
   for (const [name, standard] of Object.entries(standardConfig(env, folder))) {
     const [shipped, own] = [`vendor/laravel/framework/config/${name}.php`, `config/${name}.php`].map((path) => {
       const file = firstFile(folder, path);
-      return file === undefined ? undefined : (readPhp(file, { functions }).returned ?? COMPUTED);
+      return file === undefined ? undefined : (readPhp(file, { functions, environment }).returned ?? COMPUTED);
     });
     config.set(name, merge(shipped, own) ?? toValue(standard));
   }

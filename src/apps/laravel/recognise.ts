@@ -1,5 +1,5 @@
 // How `init` knows a Laravel app's database.
-import { type Database, hasTable, type Options, type Recogniser, Refusal } from "../../kit/index.ts";
+import { type Database, hasTable, type Options, type Recogniser, Refusal, whileIs } from "../../kit/index.ts";
 import { driverOf } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 
@@ -16,6 +16,21 @@ export const recogniser: Recogniser = {
     sanctumExpiration: "",
   },
   optional: ["sessionDriver", "sessionLifetime", "timeZone", "guards", "userModels", "resetLifetime"],
+  questions: {
+    sessions: { when: whileIs("sessionDriver", "file", "redis") },
+    sessionTable: { when: whileIs("sessionDriver", "database") },
+    sessionPrefix: { when: whileIs("sessionDriver", "redis") },
+    // A cookie that no store holds works until it runs out.
+    sessionLifetime: {
+      when: ({ sessionDriver }, guards) => sessionDriver === "cookie" || guards.some(({ name }) => name === "passport"),
+      unit: "m",
+    },
+    appKey: { when: whileIs("sessionDriver", "file", "redis", "database") },
+    previousKeys: { when: ({ appKey }) => Boolean(appKey) },
+    timeZone: { when: () => false },
+    resetLifetime: { unit: "m" },
+    sanctumExpiration: { unit: "m" },
+  },
   // The drivers of guards, and those of their providers.
   knowsBackend: (driver) => ["session", "sanctum", "passport", "eloquent", "database"].includes(driver),
 

@@ -2,6 +2,7 @@
 import { basename, join, resolve } from "node:path";
 import { collect, type FoundSettings, ifSettled, readLive } from "../../kit/found-settings.ts";
 import { firstFile, folderOf, isFile } from "../../kit/settings/files.ts";
+import { type Environment, HOST, readWithVariables, variablesOf } from "../../kit/settings/runtime.ts";
 import type { Settings } from "../../kit/settings/values.ts";
 import { guardDrivers, inMinutes, resetDriver, resetLifetime, userGuards } from "./auth-config.ts";
 import { CACHED_CONFIG, isModern, readConfig } from "./config.ts";
@@ -9,17 +10,25 @@ import { accountsConnection, userModels, userTable } from "./models.ts";
 import { databaseUrl, redisUrl } from "./stores.ts";
 
 /** `place` is the folder with artisan, or a `.env` file in it. */
-export function readSettings(place: string): FoundSettings | undefined {
+export function readSettings(place: string, runtime = HOST): FoundSettings | undefined {
   const named = basename(place).startsWith(".env") ? place : undefined;
   const folder = named ? folderOf(place) : place;
   if (!firstFile(folder, CACHED_CONFIG, "artisan", "config/session.php", "bootstrap/app.php")) return undefined;
+  const usual = join(folder, ".env");
   // Laravel loads the first in place of the second where the web server sets APP_ENV.
   const files = [".env.production", ".env"].map((name) => join(folder, name)).filter(isFile);
-  return readLive(files, named, (file) => readWith(file, folder)) ?? readWith(folder, folder);
+  const read = (file: string): FoundSettings => {
+    const variables = variablesOf(runtime, [file], /#/);
+    // A .env is where Laravel's variables are kept. Without one they come from the web server.
+    if (isFile(file)) return readWith(file, folder, (name) => variables.get(name));
+    return readWithVariables(runtime, variables, (environment) => readWith(folder, folder, environment));
+  };
+  if (runtime.container) return read(firstFile(folder, `.env.${String(runtime.container.get("APP_ENV"))}`) ?? usual);
+  return readLive(files, named, read) ?? read(usual);
 }
 
-function readWith(file: string, folder: string): FoundSettings {
-  const config = readConfig(folder, file);
+function readWith(file: string, folder: string, environment: Environment): FoundSettings {
+  const config = readConfig(folder, environment);
   const session = config.at("session");
   const driver = (): string => session.required("driver");
   const redis = (): Settings => config.at("database", "redis", session.text("connection") ?? "default");

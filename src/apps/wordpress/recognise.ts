@@ -1,9 +1,10 @@
 import { findPrefix, hasTable, type Recogniser } from "../../kit/index.ts";
-import { readSettings } from "./settings.ts";
+import { readImage, readSettings } from "./settings.ts";
 
 export const recogniser: Recogniser = {
   settingsFile: "wp-config.php",
   readSettings,
+  readImage,
   defaults: { sessions: "", prefix: "wp_", userTable: "", userMetaTable: "", superAdmins: "", cachePrefix: "" },
   optional: ["multisite", "objectCache"],
   async readSchema(database, { sessions, known }) {

@@ -1,40 +1,32 @@
 // Works out an app's entry from its settings, its schema and what the operator says.
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { differences } from "../../config/evidence/differences.ts";
+import { readAgain } from "../../config/evidence/reread.ts";
 import { expand } from "../../config/expand.ts";
 import { problemsOf, wording } from "../../config/problems.ts";
 import { type LoadedProfile, loadProfile, shippedProfiles } from "../../config/profiles.ts";
-import { Ambiguous, type Computed, type FoundSettings } from "../../kit/found-settings.ts";
+import { type FoundSettings, hasDatabase } from "../../kit/found-settings.ts";
 import { decidingOptions, secretOptions } from "../../kit/options.ts";
 import { storesOf } from "../../kit/profile.ts";
 import type { Hints, Options } from "../../kit/recogniser.ts";
 import { hasOwnSettings } from "../../kit/recogniser.ts";
 import { folderOf, isFile } from "../../kit/settings/files.ts";
-import { readUsualSettings, usualPlaces } from "../../kit/settings/usual.ts";
+import { usualPlaces } from "../../kit/settings/usual.ts";
 import { Refusal } from "../../model/errors.ts";
-import type { Json } from "../../model/holding.ts";
 import { Site } from "../../sources/site.ts";
 import { isDatabaseUrl } from "../../stores/sql/open.ts";
+import { located, problemWithStore, refuseMissing } from "./addresses.ts";
 import { type Draft, draftMapping } from "./draft/draft.ts";
 import { ownKeys } from "./draft/own-keys.ts";
+import type { Place } from "./places.ts";
+import { type Answers, type Check, type Interview, settle, withShellValues } from "./questions.ts";
 
-/** What the operator said. It wins over what is read, and may hold `${…}` references. Empty means "none". */
-export interface Request {
-  readonly place?: string;
+const FROM_SHELL =
+  "The database's address came from this shell's variables. Later runs do not read those, so they cannot see it move.";
+const SIGN_IN_FIRST = "If the app makes it at the first sign-in, sign in once";
+
+export interface Request extends Answers {
   readonly profile?: string;
-  readonly database?: string;
-  readonly sessions?: string;
-  readonly options: Options;
-}
-
-/** Questions for a person at a terminal. */
-export interface Interview {
-  value(computed: Computed, isSecret: boolean): Promise<string>;
-  sessions(): Promise<string>;
-  /** Which of these files the running app uses. */
-  liveFile(files: readonly string[]): Promise<string>;
 }
 
 /** An app, with its passwords still in it. */
@@ -43,6 +35,9 @@ export interface Discovery {
   /** The path of a profile that is not shipped. */
   readonly profileFile?: string;
   readonly settingsFile?: string;
+  /** Where `settingsFile` is a compose file. */
+  readonly service?: string;
+  readonly notes?: readonly string[];
   /** What the settings say where the entry says otherwise. */
   readonly overrides?: Options;
   readonly database?: string;
@@ -57,30 +52,51 @@ export interface Discovery {
   readonly ignore?: readonly string[];
 }
 
+/** The profiles that an app may have. */
+export async function candidatesFor(profile: string | undefined): Promise<LoadedProfile[]> {
+  if (profile === undefined) return shippedProfiles();
+  const chosen = await loadProfile(profile);
+  if (storesOf(chosen).database) return [chosen];
+  throw new Refusal(`the ${chosen.name} profile has no database; give its address with --server or --via`);
+}
+
 /** Only reads. `folder` is the config's, which references start from. */
-export async function discover(request: Request, folder: string, interview?: Interview): Promise<Discovery> {
-  const chosen = request.profile === undefined ? undefined : await loadProfile(request.profile);
-  if (chosen && !storesOf(chosen).database) {
-    throw new Refusal(`the ${chosen.name} profile has no database; give its address with --server or --via`);
-  }
-  const candidates = chosen ? [chosen] : await shippedProfiles();
-  const { reader, settings } = await readLivePlace(request.place, candidates, interview);
-  const named = chosen ?? reader;
+export async function discover(
+  request: Request,
+  place: Place,
+  folder: string,
+  interview?: Interview,
+): Promise<Discovery> {
+  if (place.problem !== undefined) throw new Refusal(place.problem);
+  const candidates = await candidatesFor(request.profile);
+  const { reader, settings, path, compose } = place;
+  const named = request.profile === undefined ? reader : candidates[0];
   const hasSettings = hasOwnSettings(reader?.recognise);
-  const usual = request.place === undefined || hasSettings ? {} : usualPlaces(folderOf(request.place));
-  refuseReferences([settings, usual]);
-  const given = await settle(request, settings, named ? secretOptions(named.options) : [], interview);
+  // What lies beside a container's code is not known to be what the container uses.
+  const usual = path === undefined || hasSettings || compose ? {} : usualPlaces(folderOf(path));
+  const expanded = <T>(value: T): T => expand(value, [], folder) as T;
+  const checkStore =
+    (key: string): Check =>
+    (answer) =>
+      problemWithStore(key, answer, folder);
+
+  const lacksDatabase = settings !== undefined && !hasDatabase(settings) && usual.database === undefined;
+  const wanted = [...(settings?.computed.map(({ key }) => key) ?? []), ...(lacksDatabase ? ["database"] : [])];
+  const inShell = wanted.length > 0 ? place.withShell?.(shellVariables()) : undefined;
+  refuseReferences([settings, usual, inShell]);
+  const informed = inShell ? withShellValues(request, wanted, inShell) : request;
+  const notes = informed.database && request.database === undefined ? [FROM_SHELL] : [];
+  const given = await settle(informed, settings, { profile: named, interview, checkStore });
   const database = located(given.database ?? settings?.database ?? usual.database);
   if (database === undefined) {
-    throw new Refusal(
-      `found no app's settings in ${request.place} that say which database it uses. Add --database URL`,
-    );
+    const where = compose ? `the service ${compose.service}` : path;
+    throw new Refusal(`found no app's settings in ${where} that say which database it uses. Add --database URL`);
   }
   let sessions = located(given.sessions ?? settings?.sessions);
-  const expanded = <T>(value: T): T => expand(value, [], folder) as T;
 
   const site = new Site("init", folder, expanded(database), Date.now);
   try {
+    if (isDatabaseUrl(expanded(database))) refuseMissing(expanded(database), folder);
     const known = { ...settings?.options, ...given.options };
     const recognised = await recognise(site, named ? [named] : candidates, {
       sessions: expanded(sessions),
@@ -108,15 +124,15 @@ export async function discover(request: Request, folder: string, interview?: Int
 
     let draft: Draft | undefined;
     if (profile.accounts === "required") {
-      if (given.sessions === undefined) sessions ??= usual.sessions;
+      if (given.sessions === undefined) sessions ??= settings?.sessionFolder ?? usual.sessions;
       draft = await draftMapping(
         site,
         {
           sessions: takesSessions ? false : sessions,
           expanded,
-          ask: interview && (async () => located(await interview.sessions())),
+          ask: interview && (async () => located(await interview.sessions(checkStore("sessions")))),
         },
-        request.place,
+        path,
       );
       refuseReferences(JSON.stringify(draft).replaceAll(JSON.stringify(sessions ?? ""), ""));
     } else if (sessions !== undefined && !takesSessions) {
@@ -142,15 +158,21 @@ export async function discover(request: Request, folder: string, interview?: Int
       sessions,
       ...apart(profile, options, secrets),
       undeclared,
+      notes,
       draft,
     };
-    const settingsFile = settings && fileToReread(profile, settings, request.place);
-    if (!settings || settingsFile === undefined) return entry;
-    const declared = { folder, ...expanded({ database, sessions: sessions ?? located(given.sessions), options }) };
-    const differing = differences(readPlace(settingsFile, candidates).settings ?? settings, declared, recogniser);
+    if (sessions !== undefined) refuseMissing(expanded(sessions), folder, SIGN_IN_FIRST);
+    const settingsFile = settings && fileToReread(profile, settings, place);
+    if (settingsFile === undefined) return entry;
+    const sources = Object.fromEntries(
+      (draft?.guesses ?? []).flatMap(({ write }) => (write?.at[0] === "sources" ? [[write.at[1], Object(write.value)]] : [])),
+    );
+    const declared = { folder, ...expanded({ database, sessions, options, sources }) };
+    const differing = differences(readAgain(settingsFile, compose?.service, profile), declared, recogniser);
     return {
       ...entry,
       settingsFile,
+      service: compose?.service,
       overrides: Object.fromEntries(differing.map(({ key, inSettings }) => [key, inSettings])),
     };
   } finally {
@@ -158,74 +180,16 @@ export async function discover(request: Request, folder: string, interview?: Int
   }
 }
 
-async function readLivePlace(
-  place: string | undefined,
-  candidates: readonly LoadedProfile[],
-  interview?: Interview,
-): Promise<Place> {
-  try {
-    return readPlace(place, candidates);
-  } catch (error) {
-    if (!(error instanceof Ambiguous) || !interview) throw error;
-    return readPlace(await interview.liveFile(error.files), candidates);
-  }
-}
-
 /** The settings file, or the folder where the file alone would tell less. Undefined if later runs could learn nothing. */
-function fileToReread(profile: LoadedProfile, settings: FoundSettings, place: string | undefined): string | undefined {
+function fileToReread(profile: LoadedProfile, settings: FoundSettings, { path, compose }: Place): string | undefined {
+  if (compose) return hasDatabase(settings) ? compose.file : undefined;
   const again = profile.recognise?.readSettings?.(settings.file);
-  if (again) return Object.keys(again.options).length < Object.keys(settings.options).length ? place : settings.file;
+  if (again) return Object.keys(again.options).length < Object.keys(settings.options).length ? path : settings.file;
   return !hasOwnSettings(profile.recognise) && isFile(settings.file) ? settings.file : undefined;
 }
 
-interface Place {
-  /** The profile whose own reader found the settings. */
-  readonly reader?: LoadedProfile;
-  readonly settings?: FoundSettings;
-}
-
-function readPlace(place: string | undefined, candidates: readonly LoadedProfile[]): Place {
-  if (place === undefined) return {};
-  if (!existsSync(place)) throw new Refusal(`${place} does not exist`);
-  for (const reader of candidates) {
-    const settings = reader.recognise?.readSettings?.(place);
-    if (settings) return { reader, settings };
-  }
-  return { settings: readUsualSettings(place) };
-}
-
-/** Adds what the app computes at run time to the request, by asking. */
-async function settle(
-  request: Request,
-  { computed = [], file }: Partial<FoundSettings> = {},
-  secrets: readonly string[],
-  interview: Interview | undefined,
-): Promise<Request> {
-  const isPlace = (key: string): key is "database" | "sessions" => key === "database" || key === "sessions";
-  const open = computed.filter(({ key }) => (isPlace(key) ? request[key] : request.options[key]) === undefined);
-  if (open.length > 0 && !interview) {
-    const lines = open.map(
-      ({ key, reason }) => `  ${reason}: add ${isPlace(key) ? `--${key} ` : `--option ${key}=`}VALUE`,
-    );
-    throw new Refusal([`${file} does not settle everything. An empty VALUE means none.`, ...lines].join("\n"));
-  }
-  let settled = request;
-  for (const each of open) {
-    const answer = (await interview?.value(each, secrets.includes(each.key))) ?? "";
-    settled = isPlace(each.key)
-      ? { ...settled, [each.key]: answer }
-      : { ...settled, options: { ...settled.options, [each.key]: optionValue(answer) } };
-  }
-  return settled;
-}
-
-/** A number, true, false and a JSON list are taken as such. Anything else is text. */
-export function optionValue(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+function shellVariables(): Map<string, string> {
+  return new Map(Object.entries(process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
 }
 
 async function recognise(
@@ -254,15 +218,6 @@ export function apart(
     delete open[key];
   }
   return { options: open, secrets };
-}
-
-/** Makes a path absolute, since the config may be in another folder. */
-function located(address: string | undefined): string | undefined {
-  if (!address) return undefined;
-  if (/^sqlite:(?![/$])/.test(address)) return `sqlite:${resolve(address.slice("sqlite:".length))}`;
-  if (/^(\$\{|[\w+]+:\/\/)/.test(address) || isDatabaseUrl(address)) return address;
-  // PHP's save_path may start with the depth of its folders.
-  return /\.(db|sqlite3?)$/.test(address) ? `sqlite:${resolve(address)}` : resolve(address.replace(/^(\d+;){1,2}/, ""));
 }
 
 /** Whoever can edit the app must not get sessctl, which may run as root, to read a file for them. */

@@ -32,10 +32,10 @@ export function entryOf(name: string, found: Discovery, folder: string): Entry {
   };
 
   const profile = found.profileFile?.replace(`${folder}/`, "./") ?? found.profile;
-  const { settingsFile: settings, database, sessions, draft } = found;
+  const { settingsFile: settings, service, database, sessions, draft } = found;
   const hidden = Object.entries(found.secrets).map(([key, secret]) => [key, refer(key, secret)]);
   const options = { ...found.options, ...Object.fromEntries(hidden) };
-  const lines = yaml(portable("", { profile, ...found.addresses, settings, database, sessions }));
+  const lines = yaml(portable("", { profile, ...found.addresses, settings, service, database, sessions }));
   lines.push(...section("options", yaml(options)));
   const overrides = section("overrides", yaml(found.overrides ?? {}));
   if (overrides.length > 0)

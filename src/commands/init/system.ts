@@ -6,7 +6,8 @@ import { appSchema } from "../../config/schema.ts";
 import { secretOptions } from "../../kit/options.ts";
 import { Refusal } from "../../model/errors.ts";
 import { Site } from "../../sources/site.ts";
-import { apart, type Discovery, type Interview, type Request } from "./discover.ts";
+import { apart, type Discovery, type Request } from "./discover.ts";
+import type { Interview } from "./questions.ts";
 
 /** The profile for a host that is given by `--via` alone. */
 const HOST_PROFILE = "linux";

@@ -11,10 +11,11 @@ import type { Entry } from "./entry.ts";
 const PLACEHOLDER = "sessctl-new-app";
 
 /** The apps that the config has already. A config that cannot be read is a Refusal. */
-export function appsIn(path: string): string[] {
-  if (!existsSync(path)) return [];
+export function appsIn(path: string): Map<string, { settings?: unknown; service?: unknown }> {
+  if (!existsSync(path)) return new Map();
   const shape = z.looseObject({ apps: z.record(z.string(), z.unknown()).nullish() }).nullish();
-  return Object.keys(new YamlFile(path).read([], shape, "all")?.apps ?? {});
+  const apps = new YamlFile(path).read([], shape, "all")?.apps ?? {};
+  return new Map(Object.entries(apps).map(([name, entry]) => [name, Object(entry)]));
 }
 
 /** Adds the entry, and leaves every other line as it is. `schemaFile` is for editors to check a new config against. */

@@ -4,10 +4,12 @@ import { basename, resolve } from "node:path";
 import { type FoundSettings, ifSettled } from "../../kit/found-settings.ts";
 import type { Options, Recogniser } from "../../kit/recogniser.ts";
 import { isFile } from "../../kit/settings/files.ts";
-import { LOOPBACK, parseUrl } from "../../kit/settings/urls.ts";
+import { DEFAULT_PORTS, LOOPBACK, parseUrl } from "../../kit/settings/urls.ts";
+import { COMMENT } from "../../kit/settings/usual.ts";
 import type { Json } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { parseDuration } from "../../model/time.ts";
+import type { SourceMapping } from "../../sources/mapping.ts";
 import { isRedisUrl } from "../../stores/redis/open.ts";
 import { readText } from "../../stores/text.ts";
 
@@ -17,21 +19,24 @@ export interface Declared {
   readonly folder: string;
   readonly database?: string;
   readonly sessions?: string;
+  readonly sources?: Readonly<Record<string, Pick<SourceMapping, "kind" | "redis" | "folder" | "prefix">>>;
   readonly options: Options;
 }
 
 export interface Difference {
   /** `settings`, `database`, `sessions`, or the name of an option. */
   readonly key: string;
+  /** Where the entry has it, if not under the key or among the options. */
+  readonly at?: string;
   readonly inSettings: Json;
   readonly inConfig: Json;
 }
 
 /** What stands for a value that only the running app knows. */
 export const COMPUTED_VALUE = "computed";
-const COMMENT = /^[ \t]*(?:#|;|\/\/).*|^[ \t]*\/\*[\s\S]*?\*\//gm;
+/** Those that the express-session and php profiles assume. */
+const USUAL_PREFIXES = ["sess:", "PHPREDIS_SESSION:"];
 const HOST_SETTING = /\b(?:db|database|pg|postgres|mysql)_?host["']?\s*(?:=>?|[:,])\s*["']?([\w.-]+)/i;
-const DEFAULT_PORTS: Readonly<Record<string, string>> = { postgres: "5432", mysql: "3306", redis: "6379" };
 
 /** Those that bear on a verdict or a purge. An empty text stands for a value that is not set. */
 export function differences(
@@ -40,19 +45,26 @@ export function differences(
   recogniser: Recogniser | undefined,
 ): Difference[] {
   const { defaults = {}, optional = [], uncompared = [] } = recogniser ?? {};
-  const computed = found.computed.map(({ key }) => key).filter((key) => !(key in found.secrets));
-  const isRedis = isRedisUrl(declared.sessions ?? "");
-  const places = (database?: string, sessions?: string): Record<string, Json | undefined> => ({
+  const computed = found.computed.filter(({ key }) => !(key in found.secrets));
+  // A profile that reads the place of its sessions is not judged by a source that the config adds.
+  const sources = recogniser?.readSettings ? [] : Object.entries(declared.sources ?? {});
+  const [name, source] = sources.find(([, { kind, redis, folder }]) => kind === "session" && (redis ?? folder)) ?? [];
+  const sessions = declared.sessions ?? source?.redis ?? source?.folder;
+  const isRedis = isRedisUrl(sessions ?? "");
+  const isFolder = sessions !== undefined && !/^sqlite:|:\/\//.test(sessions);
+  const places = (database?: string, store?: string): Record<string, Json | undefined> => ({
     database: database && locationOf(database, declared.folder),
-    sessions: sessions && locationOf(sessions, declared.folder),
+    sessions: store && locationOf(store, declared.folder),
   });
   const said = {
     ...found.options,
-    ...places(found.database, found.sessions ?? (isRedis ? found.redis : undefined)),
+    ...places(found.database, found.sessions ?? (isRedis ? found.redis : isFolder ? found.sessionFolder : undefined)),
     ...(found.database === undefined && !namesDatabase(found.file, declared) && { database: "" }),
-    ...Object.fromEntries(computed.map((key) => [key, COMPUTED_VALUE])),
+    ...Object.fromEntries(
+      computed.map(({ key, inContainer }) => [key, inContainer ? locationOf(inContainer, "/") : COMPUTED_VALUE]),
+    ),
   } as Record<string, Json | undefined>;
-  const written = { ...declared.options, ...places(declared.database, declared.sessions) };
+  const written = { ...declared.options, ...places(declared.database, sessions) };
 
   const all = unique([...Object.keys(said), ...Object.keys(defaults)]).flatMap((key): Difference[] => {
     const [inSettings, inConfig] = [said[key] ?? defaults[key], written[key] ?? defaults[key]];
@@ -60,9 +72,21 @@ export function differences(
     if (inSettings === undefined || isSafelyLeftOut || uncompared.includes(key)) return [];
     return inConfig !== undefined && covers(inConfig, inSettings)
       ? []
-      : [{ key, inSettings, inConfig: inConfig ?? "" }];
+      : [{ key, inSettings, inConfig: inConfig ?? "", ...(key === "sessions" && source && { at: `sources.${name}` }) }];
   });
+  const isMapped = declared.sessions === undefined;
+  const prefix = isMapped ? (source?.prefix ?? "") : declared.options.prefix?.toString();
+  if (isRedis && found.sessionPrefix !== undefined && !findsKeys(prefix, found.sessionPrefix)) {
+    const at = isMapped ? `sources.${name}.prefix` : "options.prefix";
+    all.push({ key: "sessionPrefix", at, inSettings: found.sessionPrefix, inConfig: prefix ?? "" });
+  }
   return found.rival === undefined ? all : [{ key: "settings", inSettings: found.rival, inConfig: found.file }, ...all];
+}
+
+/** A shorter prefix finds the same keys, and a library may put a colon after the app's. */
+function findsKeys(inConfig: string | undefined, inSettings: string): boolean {
+  const prefixes = inConfig === undefined ? USUAL_PREFIXES : [inConfig];
+  return prefixes.some((prefix) => inSettings.startsWith(prefix) || prefix === `${inSettings}:`);
 }
 
 export function isSameValue(a: Json | undefined, b: Json): boolean {
@@ -99,7 +123,7 @@ function namesDatabase(file: string, { database, folder }: Declared): boolean {
 }
 
 /** One spelling for each place, without the login and the options that only say how to connect. */
-function locationOf(address: string, folder: string): string {
+export function locationOf(address: string, folder: string): string {
   if (/^sqlite:/i.test(address)) return `sqlite:${resolve(folder, address.replace(/^sqlite:(\/\/)?|\?.*/gi, ""))}`;
   if (!address.includes("://")) return resolve(folder, address);
   // With a bare / or ? in the password, part of it would pass for the host or the database.

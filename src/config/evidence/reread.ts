@@ -1,7 +1,9 @@
 // Reads an app's own settings again, as every run does: do they still name these stores, and who else signs people in?
 import { existsSync } from "node:fs";
-import type { Backend, FoundSettings } from "../../kit/found-settings.ts";
+import { type Backend, type FoundSettings, hasDatabase } from "../../kit/found-settings.ts";
 import { hasOwnSettings, type Options } from "../../kit/recogniser.ts";
+import { readService } from "../../kit/settings/compose/apps.ts";
+import { readProject } from "../../kit/settings/compose/project.ts";
 import { readUsualSettings } from "../../kit/settings/usual.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import type { Exposure, Json } from "../../model/holding.ts";
@@ -30,11 +32,8 @@ export function reread(site: Site, profile: LoadedProfile, config: AppConfig): R
 
   const path = site.path(config.settings);
   try {
-    const found = readAgain(path, profile);
-    const inRedis = Object.values(config.sources ?? {}).find(({ kind, redis }) => kind === "session" && redis)?.redis;
-    // A profile that reads the place of its sessions is not judged by a source that the config adds.
-    const sessions = config.sessions ?? (recogniser?.readSettings ? undefined : inRedis);
-    const unsettled = differences(found, { ...config, folder: site.folder, sessions, options }, recogniser).filter(
+    const found = readAgain(path, config.service, profile);
+    const unsettled = differences(found, { ...config, folder: site.folder, options }, recogniser).filter(
       ({ key, inSettings }) => !isSameValue(config.overrides?.[key], inSettings),
     );
     return {
@@ -47,17 +46,24 @@ export function reread(site: Site, profile: LoadedProfile, config: AppConfig): R
   }
 }
 
-function readAgain(path: string, { name, recognise: recogniser }: LoadedProfile): FoundSettings {
+/** The variables of this process are left out, so that every run reads the same, whoever starts it. */
+export function readAgain(path: string, service: string | undefined, profile: LoadedProfile): FoundSettings {
+  const { name, recognise: recogniser } = profile;
   if (!existsSync(path)) throw new Refusal(`${path} does not exist, or this user may not see it`);
+  if (service !== undefined) {
+    const { settings } = readService(readProject(path), service, [profile]);
+    if (hasDatabase(settings)) return settings;
+    throw new Refusal(`in ${path}, the service ${service} shows no database`);
+  }
   const found = recogniser?.readSettings?.(path);
   if (found === undefined && hasOwnSettings(recogniser))
     throw new Refusal(`${path} does not hold the settings of ${name}`);
   return found ?? readUsualSettings(path);
 }
 
-function describe({ name }: Site, file: string, { key, inSettings, inConfig }: Difference): string {
+function describe({ name }: Site, file: string, { key, at, inSettings, inConfig }: Difference): string {
   const shown = (value: Json): string => (value === "" ? "not set" : JSON.stringify(value));
-  const place = ["settings", "database", "sessions"].includes(key) ? key : `options.${key}`;
+  const place = at ?? (["settings", "database", "sessions"].includes(key) ? key : `options.${key}`);
   const theirs = inSettings === COMPUTED_VALUE ? "computed at run time" : shown(inSettings);
   const fact =
     key === "settings"

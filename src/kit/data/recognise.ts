@@ -39,7 +39,7 @@ function settingsReader({ settings, options = {} }: ProfileFile): Partial<Recogn
   );
   return {
     settingsFile: basename(settings.files[0] ?? ""),
-    readSettings: (place) => readDeclared(settings, options, place),
+    readSettings: (place, runtime) => readDeclared(settings, options, place, runtime),
     defaults: { ...Object.fromEntries(defaults), ...(settings.sessions && { sessions: "" }) },
   };
 }

@@ -6,6 +6,7 @@ import { nameSchema } from "../../sources/mapping.ts";
 import { collect, type FoundSettings, ifSettled, Unsettled } from "../found-settings.ts";
 import { firstFile, isFile } from "../settings/files.ts";
 import { SETTINGS_FORMATS } from "../settings/formats.ts";
+import { HOST } from "../settings/runtime.ts";
 import { engineOf, hostAndPort, parseUrl, redisTls, storeUrl, tlsIn } from "../settings/urls.ts";
 import { Settings } from "../settings/values.ts";
 import type { OptionSpec } from "./options.ts";
@@ -54,11 +55,12 @@ export function readDeclared(
   mapping: SettingsMapping,
   specs: Readonly<Record<string, OptionSpec>>,
   place: string,
+  runtime = HOST,
 ): FoundSettings | undefined {
   const isAlike = (name: string): boolean => (extname(name) || basename(name)) === (extname(place) || basename(place));
   const file = isFile(place) ? [place].find(() => mapping.files.some(isAlike)) : firstFile(place, ...mapping.files);
   if (file === undefined) return undefined;
-  const tree = new Settings(SETTINGS_FORMATS[mapping.format](file));
+  const tree = new Settings(SETTINGS_FORMATS[mapping.format](file, runtime));
   // A computed value shows that the key is there, too.
   if (ifSettled(() => at(tree, mapping.has).value() === undefined)()) return undefined;
 

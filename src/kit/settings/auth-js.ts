@@ -4,6 +4,7 @@ import { collect, type FoundSettings, ifSettled } from "../found-settings.ts";
 import type { Recogniser } from "../recogniser.ts";
 import { folderOf } from "./files.ts";
 import { readAuthOptions } from "./javascript.ts";
+import { HOST } from "./runtime.ts";
 import { readUsualSettings } from "./usual.ts";
 import type { Settings } from "./values.ts";
 
@@ -17,10 +18,10 @@ function knowsBackend(type: string): boolean {
   return ["oauth", "oidc", "email", "webauthn"].includes(type);
 }
 
-function readSettings(place: string): FoundSettings | undefined {
+function readSettings(place: string, runtime = HOST): FoundSettings | undefined {
   const auth = readAuthOptions(folderOf(place), /^(?:NextAuth|ExpressAuth|SvelteKitAuth|SolidAuth)$/);
   if (auth === undefined) return undefined;
-  const usual = readUsualSettings(place);
+  const usual = readUsualSettings(place, runtime);
   const providers = (ifSettled(() => auth.keys("providers"))() ?? ["0"]).map((index) => auth.at("providers", index));
   const linksByAddress = (provider: Settings): boolean =>
     Boolean((provider.text("from") ? provider.at("options") : provider).value("allowDangerousEmailAccountLinking"));

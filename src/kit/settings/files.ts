@@ -1,6 +1,8 @@
+// Finds the files that an app keeps its settings in.
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { codeOf, Refusal } from "../../model/errors.ts";
+import { readText } from "../../stores/text.ts";
 
 export function isFile(path: string): boolean {
   try {
@@ -19,4 +21,14 @@ export function firstFile(folder: string, ...paths: string[]): string | undefine
 /** A folder itself, or the one that a file is in. */
 export function folderOf(place: string): string {
   return isFile(place) ? dirname(place) : place;
+}
+
+/**
+ * A file that `settingsFile` loads, such as one with a password. Undefined unless the two have one owner, or root wrote
+ * the settings: whoever can edit the app must not get sessctl to read another's file for them.
+ */
+export function readLoaded(path: string, settingsFile: string): string | undefined {
+  if (!isFile(path)) return undefined;
+  const { uid } = statSync(settingsFile);
+  return uid === 0 || uid === statSync(path).uid ? readText(path) : undefined;
 }

@@ -2,26 +2,31 @@
 import { dirname } from "node:path";
 import { parseDocument } from "yaml";
 import { readText } from "../../stores/text.ts";
-import { readEnv } from "./env.ts";
 import { readIni } from "./ini.ts";
 import { readPhp } from "./php.ts";
 import { readPython } from "./python.ts";
+import { type Environment, type Runtime, variablesOf } from "./runtime.ts";
 import { COMPUTED, isMap, listOf, type Value } from "./values.ts";
 
 /** ERB, as in Rails, and references to the environment. */
 const TEMPLATE = /<%|\$\{|\{\{/;
 
 export const SETTINGS_FORMATS = {
-  env: (file) => readEnv(file, /\s#/),
+  env: (file, runtime) => variablesOf(runtime, [file]),
   ini: (file) => readIni(file, /\s[#;]/),
   json: readYaml,
   yaml: readYaml,
-  php(file) {
-    const { names, returned } = readPhp(file);
+  php(file, runtime) {
+    const { names, returned } = readPhp(file, { environment: environmentOf(runtime) });
     return isMap(returned) ? new Map([...names, ...returned]) : names;
   },
-  python: (file) => readPython(file, { root: dirname(file), environment: new Map() }),
-} satisfies Record<string, (file: string) => Value>;
+  python: (file, runtime) => readPython(file, { root: dirname(file), runtime, environment: environmentOf(runtime) }),
+} satisfies Record<string, (file: string, runtime: Runtime) => Value>;
+
+/** Only in a container is it known which variables are not set. */
+function environmentOf({ container, shell }: Runtime): Environment {
+  return (name) => (container ? container.get(name) : (shell?.get(name) ?? COMPUTED));
+}
 
 function readYaml(file: string): Value {
   // The failsafe schema keeps a password such as 0123 as it is written.

@@ -1,3 +1,4 @@
+// Evaluates the PHP expressions that settings files use.
 import { dirname } from "node:path";
 import { type Budget, entriesOf, spell, split, type Token, type Tokens } from "./tokens.ts";
 import { COMPUTED, concat, integer, isMap, product, textOf, truth, type Value } from "./values.ts";
@@ -9,6 +10,8 @@ export interface PhpScope {
   lookUp(name: string): Value;
   /** The name is in lower case, without its namespace. */
   call(name: string, args: readonly Value[]): Value;
+  /** An entry of `$_ENV` or `$_SERVER`. */
+  variable(name: string, array: string): Value;
 }
 
 const LITERALS = new Map<string, Value>(Object.entries({ true: true, false: false, null: null }));
@@ -44,6 +47,8 @@ function operation(tokens: Tokens, scope: PhpScope): Value {
     const truths = operands(operator)?.map(phpTruth);
     if (truths) return truths.includes(decisive) ? decisive : truths.includes(undefined) ? COMPUTED : !decisive;
   }
+  const comparison = tokens.find(({ text }) => /^[=!]==?$/.test(text))?.text;
+  if (comparison) return compare(comparison, operands(comparison) ?? []);
   const flags = operands("|");
   if (flags) return flags.every((flag) => typeof flag === "number") ? flags.reduce((a, b) => a | b) : COMPUTED;
   if (tokens.some(({ text }, index) => /^(?:[=!]==?|[<>]=?|[-+/%=&])$/.test(text) && index > 0)) return COMPUTED;
@@ -51,6 +56,13 @@ function operation(tokens: Tokens, scope: PhpScope): Value {
   if (pieces) return concat(pieces.map((piece) => piece ?? ""));
   const factors = operands("*");
   return factors ? product(factors) : term(tokens, scope);
+}
+
+/** PHP's loose comparison converts numbers and empty values by rules of its own, so it is settled only between words. */
+function compare(operator: string, [a = COMPUTED, b = COMPUTED, third]: readonly Value[]): Value {
+  const isPlain = (value: Value): boolean =>
+    operator.length === 3 ? value !== COMPUTED && !isMap(value) : typeof value === "string" && /^[a-z]/i.test(value);
+  return isPlain(a) && isPlain(b) && third === undefined ? (a === b) === operator.startsWith("=") : COMPUTED;
 }
 
 function term(tokens: Tokens, scope: PhpScope): Value {
@@ -64,10 +76,14 @@ function term(tokens: Tokens, scope: PhpScope): Value {
   }
   if (first.text === "(" && spell(first.items) === "int") return integer(evaluatePhp(rest, scope));
   if (first.text === "(" && spell(first.items) === "string") return concat([evaluatePhp(rest, scope) ?? ""]);
+  if (first.text === "(" && spell(first.items) === "object") return evaluatePhp(rest, scope);
+  if (rest.length === 2 && rest[0]?.text === "->") return property(evaluatePhp([first], scope), last.text);
   if (spell(rest) === "::class") return first.text.replace(/^\\/, "");
   if (last.text === "[") {
     const array = evaluatePhp(tokens.slice(0, -1), scope);
     const key = textOf(evaluatePhp(last.items, scope));
+    const isVariable = rest.length === 1 && /^\$_(?:ENV|SERVER)$/.test(first.text);
+    if (isVariable && key !== undefined) return scope.variable(key, first.text);
     return isMap(array) && key !== undefined ? (array.get(key) ?? null) : COMPUTED;
   }
   const callee = spell(tokens.slice(0, -1)).toLowerCase();
@@ -75,6 +91,10 @@ function term(tokens: Tokens, scope: PhpScope): Value {
   if (callee === "array") return array(last, scope);
   const args = entriesOf(last).map((entry) => evaluatePhp(entry, scope));
   return scope.call(callee.slice(callee.lastIndexOf("\\") + 1), args);
+}
+
+function property(object: Value, name: string): Value {
+  return isMap(object) ? (object.get(name) ?? null) : COMPUTED;
 }
 
 function single(token: Token, scope: PhpScope): Value {
@@ -110,10 +130,12 @@ function unquote(quoted: string, scope: PhpScope): Value {
   const body = quoted.slice(1, -1);
   if (quoted.startsWith("'")) return body.replace(/\\([\\'])/g, "$1");
   if (!quoted.startsWith('"')) return COMPUTED;
-  const pieces = body.split(/(\\.|\{\$\w+\}|\{\$|\$\{|\$[a-z_]\w*(?:\[|->)?)/is);
+  const pieces = body.split(/(\\.|\{\$\w+(?:->\w+)?\}|\{\$|\$\{|\$[a-z_]\w*(?:\[|->)?)/is);
   return concat(
     pieces.map((piece, index) => {
       if (index % 2 === 0) return piece;
+      const [, object, name] = /^\{(\$\w+)->(\w+)\}$/.exec(piece) ?? [];
+      if (object && name) return property(scope.lookUp(object), name);
       if (!piece.startsWith("\\")) return scope.lookUp(piece.replace(/^\{(.+)\}$/, "$1"));
       const letter = piece.slice(1);
       if (/[0-7xu]/.test(letter)) return COMPUTED;

@@ -1,9 +1,12 @@
+// Reads the constants, variables and return value of a PHP settings file.
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { readText } from "../../stores/text.ts";
 import { isFile } from "./files.ts";
 import { evaluatePhp, type PhpScope, phpTruth } from "./php-expression.ts";
-import { Budget, entriesOf, type Token, type Tokens, tokenize } from "./tokens.ts";
+import type { Environment } from "./runtime.ts";
+import { Budget, entriesOf, spell, type Token, type Tokens, tokenize } from "./tokens.ts";
+import { hostAndPort } from "./urls.ts";
 import { COMPUTED, isMap, textOf, type Value } from "./values.ts";
 
 const TOKEN = new RegExp(
@@ -17,8 +20,13 @@ const TOKEN = new RegExp(
   "gisy",
 );
 
+const KEYWORDS = new Map<string, Value>(Object.entries({ true: true, false: false, null: null, empty: "" }));
+
 export interface PhpOptions {
   readonly functions?: Readonly<Record<string, (...args: Value[]) => Value>>;
+  readonly environment?: Environment;
+  /** The file's text, where it is not on this host. */
+  readonly source?: string;
   /** Those that PHP itself defines. */
   readonly constants?: Readonly<Record<string, Value>>;
   /** Whether an included file is settings too, as opposed to the app's code. */
@@ -34,7 +42,7 @@ export interface PhpResult {
 /** Follows a file's definitions, assignments, conditions and includes. No PHP is run. */
 export function readPhp(file: string, options: PhpOptions = {}): PhpResult {
   const reader = new PhpReader(options);
-  const returned = reader.read(file, true);
+  const returned = reader.read(file, true, options.source);
   return { names: reader.names, returned };
 }
 
@@ -52,13 +60,15 @@ class PhpReader {
     this.names = new Map(Object.entries(options.constants ?? {}));
   }
 
-  read(file: string, sure: boolean): Value | undefined {
+  read(file: string, sure: boolean, source = readText(file)): Value | undefined {
     this.#seen.add(file);
-    return this.#block(tokenize(readText(file), TOKEN, file), sure, {
+    return this.#block(tokenize(source, TOKEN, file), sure, {
       file,
       budget: this.#budget,
       lookUp: (name) => (this.names.has(name) ? (this.names.get(name) ?? null) : COMPUTED),
       call: (name, args) => this.#call(name, args),
+      // A request adds entries of its own to $_SERVER.
+      variable: (name, array) => this.#variable(name) ?? (array === "$_ENV" ? null : COMPUTED),
     });
   }
 
@@ -79,7 +89,7 @@ class PhpReader {
           colons = Math.max(0, colons - 1);
         } else {
           const start = keyword === "else" ? 0 : statement.findIndex(({ text }) => text === "(");
-          const holds = keyword === "else" || phpTruth(evaluatePhp(statement[start]?.items ?? [], scope));
+          const holds = keyword === "else" || this.#holds(statement[start]?.items ?? [], sure, scope);
           const body = statement.slice(Math.max(start, 0) + 1);
           if (keyword === "if") taken = false;
           if (body[0]?.text === ":") {
@@ -98,6 +108,17 @@ class PhpReader {
     });
   }
 
+  /** A condition may assign to a variable. */
+  #holds(condition: Tokens, sure: boolean, scope: PhpScope): boolean | undefined {
+    if (condition[1]?.text !== "=") return phpTruth(evaluatePhp(condition, scope));
+    this.#statement(condition, sure, scope);
+    return phpTruth(evaluatePhp(condition.slice(0, 1), scope));
+  }
+
+  #variable(name: string): Value | undefined {
+    return this.#options.environment ? this.#options.environment(name) : COMPUTED;
+  }
+
   #statement(tokens: Tokens, sure: boolean, scope: PhpScope): Value | undefined {
     const [first, second, ...rest] = tokens[0]?.text === "@" ? tokens.slice(1) : tokens;
     if (!first || !second) return undefined;
@@ -109,6 +130,14 @@ class PhpReader {
     if (keyword === "define") {
       const [name = [], value = []] = entriesOf(second);
       this.#define(textOf(evaluatePhp(name, scope)), evaluate(value));
+    } else if (/(?:^|\\)Config::define\($/.test(spell(tokens))) {
+      // Bedrock collects its constants first, so that the last value wins.
+      const [name = [], value = []] = rest[1] ? entriesOf(rest[1]) : [];
+      this.names.set(textOf(evaluatePhp(name, scope)) ?? "", evaluate(value));
+    } else if (keyword === "eval") {
+      const code = textOf(evaluatePhp([second], scope));
+      if (code === undefined) this.#blind = true;
+      else this.read(scope.file, sure, `<?php ${code}`);
     } else if (keyword === "const") {
       this.#define(second.text, evaluate(rest.slice(1)));
     } else if (/^(?:require|include)(?:_once)?$/.test(keyword)) {
@@ -149,11 +178,34 @@ class PhpReader {
     }
     if (name === "isset" && first !== COMPUTED) return first !== null;
     if (typeof first !== "string") return COMPUTED;
+    if (name === "getenv") return this.#variable(first) ?? false;
+    if (name === "config::get") return this.names.has(first) ? (this.names.get(first) ?? null) : COMPUTED;
+    if (name === "parse_url" && args.length === 1) return urlParts(first);
+    if (name === "substr" && args.length === 2 && typeof levels === "number") return first.slice(levels);
     if (name === "defined") return this.names.has(first) || (this.#blind ? COMPUTED : false);
     if (name === "dirname" && typeof levels === "number" && levels < 64) return resolve(first, "../".repeat(levels));
     if (/^(?:file_exists|is_file|is_readable)$/.test(name) && first.startsWith("/")) return existsSync(first);
     return name === "realpath" && first.startsWith("/") ? resolve(first) : COMPUTED;
   }
+}
+
+/** As parse_url gives them, with their escapes left in. */
+function urlParts(url: string): Value {
+  const [, scheme, user, pass, server, path] =
+    /^(\w+):\/\/(?:([^:/?]*)(?::([^/?]*))?@)?([^/?]*)([^?]*)/.exec(url) ?? [];
+  const { host, port } = hostAndPort(server);
+  const parts = Object.entries({ scheme, user, pass, host, port, path });
+  return scheme ? new Map(parts.flatMap(([key, value]) => (value ? [[key, value]] : []))) : COMPUTED;
+}
+
+/** The `env()` of Laravel and Bedrock, which reads some words as values. */
+export function envFunction(environment: Environment): (name?: Value, fallback?: Value) => Value {
+  return (name = null, fallback = null) => {
+    const value = typeof name === "string" ? environment(name) : COMPUTED;
+    if (value === undefined) return fallback;
+    const keyword = KEYWORDS.get((textOf(value) ?? "").toLowerCase().replace(/^\((.*)\)$/, "$1"));
+    return keyword === undefined ? value : keyword;
+  };
 }
 
 function opening(statement: Tokens): string {

@@ -28,6 +28,14 @@ export interface Server {
 
 /** Where distributions put the socket that MySQL's own clients take "localhost" to mean. */
 const MYSQL_SOCKETS = ["/run/mysqld/mysqld.sock", "/var/lib/mysql/mysql.sock", "/tmp/mysql.sock"];
+export const DEFAULT_PORTS: Readonly<Record<string, string>> = {
+  postgres: "5432",
+  postgresql: "5432",
+  mysql: "3306",
+  mariadb: "3306",
+  redis: "6379",
+  rediss: "6379",
+};
 export const LOOPBACK = /^(?:localhost|127\.0\.0\.1|::1)$/i;
 
 /** The engine that a driver's name, class or URL scheme stands for. */

@@ -7,7 +7,7 @@ import type { AppHealth, Counts, DoctorResult, Finding, SourceHealth } from "../
 import type { ProbeFinding, ProbeResult } from "../../commands/probe/app.ts";
 import { CHECKS, type CheckName } from "../../commands/probe/checks.ts";
 import type { AccessResult } from "../../model/result.ts";
-import type { InitResult } from "../init.ts";
+import type { AddedApp, InitResult } from "../init.ts";
 import { access } from "./access.ts";
 import {
   accepted,
@@ -24,8 +24,7 @@ import {
   verdict,
 } from "./parts.ts";
 
-export const init: Shape<InitResult> = {
-  config: text,
+const addedApp: Shape<AddedApp> = {
   app: text,
   profile: text,
   settingsFile: text.optional(),
@@ -33,6 +32,13 @@ export const init: Shape<InitResult> = {
   secretFiles: texts,
   unsure: z.array(z.object({ name: text, reason: text })),
   notes: texts,
+};
+
+export const init: Shape<InitResult> = {
+  config: text,
+  ...addedApp,
+  others: z.array(z.object(addedApp)).optional(),
+  skipped: z.array(z.object({ service: text, reason: text })).optional(),
 };
 
 const findings = z.array(

@@ -11,6 +11,7 @@ import { draftAccountColumns, findAccounts, onlyPeople } from "./accounts.ts";
 import { type Guess, type Schema, sourceGuess } from "./guess.ts";
 import { jwtGuesses } from "./jwt.ts";
 import { sharedPrefix } from "./names.ts";
+import { withParts } from "./parts.ts";
 import { draftSessionStore, draftSessionTable, holdsLogins, isSessionTable } from "./sessions.ts";
 import { draftTable } from "./tables.ts";
 
@@ -71,7 +72,7 @@ export async function draftMapping(site: Site, hints: SessionHints, folder?: str
     }
   }
   if (folder !== undefined) guesses.push(...jwtGuesses(folder));
-  return { accounts: mapping, guesses: withDistinctKeys(guesses), notes };
+  return { accounts: mapping, guesses: withDistinctKeys(withParts(schema, guesses)), notes };
 }
 
 async function draftSessions(schema: Schema, place: string): Promise<Guess> {
