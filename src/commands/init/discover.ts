@@ -165,7 +165,9 @@ export async function discover(
     const settingsFile = settings && fileToReread(profile, settings, place);
     if (settingsFile === undefined) return entry;
     const sources = Object.fromEntries(
-      (draft?.guesses ?? []).flatMap(({ write }) => (write?.at[0] === "sources" ? [[write.at[1], Object(write.value)]] : [])),
+      (draft?.guesses ?? []).flatMap(({ write }) =>
+        write?.at[0] === "sources" ? [[write.at[1], Object(write.value)]] : [],
+      ),
     );
     const declared = { folder, ...expanded({ database, sessions, options, sources }) };
     const differing = differences(readAgain(settingsFile, compose?.service, profile), declared, recogniser);

@@ -75,6 +75,10 @@ test("the thief loses every way in, the owner gets back in, and the report has a
   });
   expect(alice.manualSteps.map(({ id, done }) => [id, done])).toEqual(MANUAL.map((id) => [id, true]));
   const page = await sessctl(["report", contain.run, "--format", "html", "--config", config]);
-  (await import("node:fs")).writeFileSync("/tmp/inc_report.html", page.stdout); (await import("node:fs")).writeFileSync("/tmp/inc_report.txt", (await sessctl(["report", contain.run, "--config", config])).stdout + contain.output); //TMP
+  (await import("node:fs")).writeFileSync("/tmp/inc_report.html", page.stdout);
+  (await import("node:fs")).writeFileSync(
+    "/tmp/inc_report.txt",
+    (await sessctl(["report", contain.run, "--config", config])).stdout + contain.output,
+  ); //TMP
   expectNoSecrets(config, ways, [...outputs, page.output]);
 });
