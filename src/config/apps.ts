@@ -154,6 +154,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
       ownerlessCredentials(site, parts.accounts, config),
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],
+    providers: config.providers,
     clock: config.url === undefined ? undefined : httpClock(config.url),
     record: config.auditTrail && auditTrail(site, config.auditTrail),
   };

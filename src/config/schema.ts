@@ -78,6 +78,10 @@ const anyApp = z.strictObject({
     .array(labelSchema)
     .optional()
     .describe("Sources whose entries the app refuses while the account is disabled; `audit` takes any other to work"),
+  providers: z
+    .record(nameSchema, labelSchema)
+    .optional()
+    .describe("For the part of an exposure's id after sso/, the entry in which people are closed there"),
   auditTrail: auditTrailSchema.optional().describe("Adds a row to the app's own audit table"),
   url: z
     .url({ protocol: /^https?$/, error: "expected an address such as https://shop.example.com" })

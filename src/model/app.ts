@@ -142,6 +142,8 @@ export interface App {
   readonly blockedWhenDisabled?: readonly string[];
   /** The session sources whose entries a request in flight cannot write back. Any other is taken to allow that. */
   readonly neverWrittenBack?: readonly string[];
+  /** For an identity provider, the app in which people are closed there. */
+  readonly providers?: Readonly<Record<string, string>>;
   /** Where the app's own settings now contradict its entry in the config, as sentences. Each makes the verdict `unknown`. */
   settingsDiffer?(): Promise<readonly string[]>;
   /** How a restored person gets a password again, as a sentence. */

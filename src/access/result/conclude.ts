@@ -12,6 +12,7 @@ import { secondRound } from "../who/second-round.ts";
 import { skippedIn, skippedResults } from "../who/skipped.ts";
 import { accountsAmong } from "../who/target.ts";
 import { factorsOf, unlistedNotes } from "./factors.ts";
+import { settleProviders } from "./providers.ts";
 import { review } from "./review.ts";
 import { type Findings, toResult, unsearched } from "./summary.ts";
 import { untouchedIn } from "./untouched.ts";
@@ -34,7 +35,12 @@ export async function conclude(
     works.map(({ plan, run }, index) => concludeApp(job, { plan: plans[index] ?? plan, run }, people)),
   );
   return {
-    ...judgeAll(apps),
+    ...judgeAll(
+      settleProviders(
+        apps,
+        works.map(({ plan }) => plan.app),
+      ),
+    ),
     notCovered: job.leftOut,
     passedOver: await skippedResults(job, skippedIn(plans, people)),
   };
