@@ -1,6 +1,6 @@
 // `inspect`: what one person holds in every app, and the limits of their sessions.
 import type { App, AppHandle } from "../model/app.ts";
-import type { Job } from "../model/job.ts";
+import type { Env } from "../model/env.ts";
 import type { Person } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
 import { lookAtAll } from "./close/close.ts";
@@ -20,8 +20,8 @@ export interface InspectResult extends AccessResult {
   readonly limits: readonly LimitResult[];
 }
 
-export async function inspect(job: Job, handles: readonly AppHandle[], person: Person): Promise<InspectResult> {
-  const plans = await planStrictly(job, handles, [person]);
+export async function inspect(env: Env, handles: readonly AppHandle[], person: Person): Promise<InspectResult> {
+  const plans = await planStrictly(env, handles, [person]);
   const limits: LimitResult[] = [];
   const works: AppWork[] = [];
   for (const plan of plans) {
@@ -33,7 +33,7 @@ export async function inspect(job: Job, handles: readonly AppHandle[], person: P
     });
     works.push({ plan, run: run && withErrors(run, errors) });
   }
-  return { ...(await lookAtAll(job, works, [person])), limits };
+  return { ...(await lookAtAll(env, works, [person])), limits };
 }
 
 async function limitsOf(app: App): Promise<LimitResult[]> {

@@ -1,8 +1,8 @@
 // `link`: says which accounts are one person's and which are namesakes, shows the answers, or forgets them.
 import { type Account, answersTo, describe, fold, nameOf } from "../model/account.ts";
 import type { AppHandle } from "../model/app.ts";
+import { type Env, finishRun, startRun } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
-import { finishRun, type Job, startRun } from "../model/job.ts";
 import type { Link } from "../model/journal.ts";
 import { uniqueBy } from "../model/lists.ts";
 import { linksFrom } from "./who/ask.ts";
@@ -40,17 +40,17 @@ export interface LinkResult {
 }
 
 export async function link(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   person: string,
   { same, not, forget }: LinkOptions,
 ): Promise<LinkResult> {
   const named = [...same, ...not];
-  const stored = (): Promise<Link[]> => linksOf(job, handles, person);
+  const stored = (): Promise<Link[]> => linksOf(env, handles, person);
   if (!forget && named.length === 0) return { person, links: shown(await stored()), forgotten: [] };
 
-  const changes = forget ? toForget(await stored(), person, named) : await toKeep(job, handles, person, same, not);
-  const running = await startRun(job, "link", { people: [person] });
+  const changes = forget ? toForget(await stored(), person, named) : await toKeep(env, handles, person, same, not);
+  const running = await startRun(env, "link", { people: [person] });
   await writeLinks(running, changes, forget ? "link.forgotten" : "link.kept");
   const result = { run: running.run.id, person, links: shown(await stored()), forgotten: forget ? shown(changes) : [] };
   await finishRun(running, result);
@@ -58,18 +58,18 @@ export async function link(
 }
 
 /** Those under this name, and under the other names of the accounts that it leads to. */
-async function linksOf(job: Job, handles: readonly AppHandle[], name: string): Promise<Link[]> {
-  const plans = answered(await planAll(job, handles, [{ name }], { namesakes: "show", patient: true }));
+async function linksOf(env: Env, handles: readonly AppHandle[], name: string): Promise<Link[]> {
+  const plans = answered(await planAll(env, handles, [{ name }], { namesakes: "show", patient: true }));
   const owners = plans.flatMap(({ matches, links }) =>
     matches.flatMap(({ subject, linked }) => (linked && links?.ownersOf(subject)) || []),
   );
   const names = new Set([name, ...owners].map(fold));
   const apps = new Set(handles.map((handle) => handle.name));
-  return (await job.journal.links.list()).filter(({ app, person }) => apps.has(app) && names.has(fold(person)));
+  return (await env.journal.links.list()).filter(({ app, person }) => apps.has(app) && names.has(fold(person)));
 }
 
 async function toKeep(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   person: string,
   same: readonly Named[],
@@ -77,17 +77,17 @@ async function toKeep(
 ): Promise<Link[]> {
   const answers: Link[] = [];
   for (const each of [...same, ...not]) {
-    const account = await accountNamed(job, handles, each);
+    const account = await accountNamed(env, handles, each);
     const isOwn = same.includes(each);
     if (answers.some((other) => other.app === each.app && other.account.id === account.id && other.same !== isOwn))
       throw new Refusal(`${describe(account)} in ${each.app} is given both with and without --not`);
     answers.push(linkOf(each.app, person, account, isOwn));
   }
   const plans = answered(
-    await planAll(job, handles, [{ name: person }], { namesakes: "refuse", answers, patient: true }),
+    await planAll(env, handles, [{ name: person }], { namesakes: "refuse", answers, patient: true }),
   );
   // The answer replaces what was said of the same account under the person's other names.
-  const replaced = (await linksOf(job, handles, person)).flatMap((old) =>
+  const replaced = (await linksOf(env, handles, person)).flatMap((old) =>
     answers
       .filter(({ app, account, same }) => app === old.app && account.id === old.account.id && same !== old.same)
       .map((answer) => ({ ...answer, person: old.person })),
@@ -95,12 +95,12 @@ async function toKeep(
   return [...replaced, ...linksFrom(plans)];
 }
 
-async function accountNamed(job: Job, handles: readonly AppHandle[], { app, value }: Named): Promise<Account> {
+async function accountNamed(env: Env, handles: readonly AppHandle[], { app, value }: Named): Promise<Account> {
   const handle = handles.find(({ name }) => name === app);
   if (!handle)
     throw new Refusal(`"${app}" is not among this command's apps: ${handles.map(({ name }) => name).join(", ")}`);
   const id = idIn(value);
-  const ledger = await job.journal.entries.list(app);
+  const ledger = await env.journal.entries.list(app);
   const directory = await Directory.load(await handle.open(), ledger, id ? [] : [value], id ? [id] : []);
   const found = (id ? [directory.withId(id)] : directory.named(value)).map(({ subject }) => subject);
   const [account, another] = found.filter(({ deleted }) => !deleted);

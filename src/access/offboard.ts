@@ -1,7 +1,7 @@
 // `offboard` and `contain`: closes the named people in every app.
 import type { AppHandle } from "../model/app.ts";
+import { type Env, finishRun, refuseUnjournaled, startRun } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
-import { finishRun, type Job, refuseUnjournaled, startRun } from "../model/job.ts";
 import type { Mode, Person } from "../model/journal.ts";
 import { unique } from "../model/lists.ts";
 import type { AccessResult } from "../model/result.ts";
@@ -30,16 +30,16 @@ export interface CloseOptions {
 }
 
 export async function close(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   people: readonly Person[],
   options: CloseOptions,
 ): Promise<AccessResult> {
   const { mode, force, settle } = options;
-  const plannings = await planAsking(job, handles, people, {
+  const plannings = await planAsking(env, handles, people, {
     namesakes: mode === "contain" ? "take-all" : "refuse",
     takesFormerNames: mode === "contain",
-    guard: force ? undefined : closeGuard(job),
+    guard: force ? undefined : closeGuard(env),
     patient: options.dryRun,
     ask: options.ask,
   });
@@ -48,14 +48,14 @@ export async function close(
 
   const workOf = (plan: AppPlan): AppWork =>
     workOn(plan, (app) => plan.matches.map((match) => ({ ...accountTarget(app, match, mode), forced: force })));
-  if (options.dryRun) return { ...(await lookAtAll(job, early.map(workOf), people)), dryRun: true };
-  if (options.confirm) await options.confirm(await preview(job, plannings, workOf, people));
+  if (options.dryRun) return { ...(await lookAtAll(env, early.map(workOf), people)), dryRun: true };
+  if (options.confirm) await options.confirm(await preview(env, plannings, workOf, people));
 
-  const running = await startRun(job, mode, { people: people.map(({ name }) => name), force });
+  const running = await startRun(env, mode, { people: people.map(({ name }) => name), force });
   await leavePending(running, plannings, people, options).catch(refuseUnjournaled);
   await keepAnswers(running, early).catch(refuseUnjournaled);
   const works = plannings.map(({ answer }) => answer.then(workOf));
-  const afterSweep = ({ plan }: AppWork): Promise<void> => dropPending(job, plan.name, people, mode);
+  const afterSweep = ({ plan }: AppWork): Promise<void> => dropPending(env, plan.name, people, mode);
   const result = await closeAll(running, works, { people, settle, afterSweep });
 
   const refusals = result.apps.flatMap(({ untouched }) => untouched.filter(({ why }) => why === "refused"));
@@ -64,10 +64,10 @@ export async function close(
     await finishRun(running, { verdict: "refused" });
     throw new Refusal(unique(refusals.map(({ message }) => message)).join("\n"));
   }
-  await keepSkipped(job, await Promise.all(plannings.map(({ answer }) => answer)), people);
+  await keepSkipped(env, await Promise.all(plannings.map(({ answer }) => answer)), people);
   if (!options.scrub) return record(running, result);
   const edited = (await Promise.all(works)).flatMap(({ run }) => (run?.targets.length ? run.app : []));
-  const scrubbed = await Promise.all(edited.map((app) => scrub(job, app)));
+  const scrubbed = await Promise.all(edited.map((app) => scrub(env, app)));
   return record(running, { ...result, scrubbed: scrubbed.flat() });
 }
 
@@ -86,9 +86,9 @@ async function refuseDoubtful(
   await refuseUnknown(people, plans, people.length > 1 && matched ? ". To go on without them, add --skip-unknown" : "");
 }
 
-export function closeGuard(job: Job): Guard {
+export function closeGuard(env: Env): Guard {
   return async (handle, app, matches) => [
     ...protectedAmong(handle, matches),
-    ...(await lastAdminsAmong(job, app, matches)),
+    ...(await lastAdminsAmong(env, app, matches)),
   ];
 }

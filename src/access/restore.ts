@@ -1,9 +1,9 @@
 // `restore`: gives back the enabled flag, the address and the rights that an account had when it was closed.
 import { describe, fold } from "../model/account.ts";
 import type { AppHandle, Source } from "../model/app.ts";
+import { type Env, finishRun, log, type RunEnv, retrying, startRun } from "../model/env.ts";
 import { messageOf, Refusal } from "../model/errors.ts";
 import { isCredential, isNote, type Kind } from "../model/holding.ts";
-import { finishRun, type Job, log, type RunningJob, retrying, startRun } from "../model/job.ts";
 import type { JournalWriter, LedgerEntry, Undo } from "../model/journal.ts";
 import { groupBy, unique } from "../model/lists.ts";
 import type { AccountResult, AppResult, HoldingResult } from "../model/result.ts";
@@ -20,7 +20,7 @@ import { factorsOf } from "./result/factors.ts";
 import type { Confirm } from "./result/preview.ts";
 import { accountChecks, runChecks } from "./result/review.ts";
 import { accountResult } from "./result/summary.ts";
-import { judgeSight } from "./result/verdict.ts";
+import { judgeCoverage } from "./result/verdict.ts";
 import { isClosed } from "./who/ledger.ts";
 
 export interface RestoreOptions extends AddressOptions {
@@ -87,19 +87,19 @@ interface Item {
 }
 
 export async function restore(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   whom: Whom,
   options: RestoreOptions,
 ): Promise<RestoreResult> {
   const { rights, force, settle, keepFactors = false } = options;
-  const plannedAt = job.now();
-  const { people, plans, left, ...plan } = await planRestore(job, handles, whom, keepFactors);
+  const plannedAt = env.now();
+  const { people, plans, left, ...plan } = await planRestore(env, handles, whom, keepFactors);
   const errors = plans.flatMap(({ name, error }) => (error === undefined ? [] : { app: name, message: error }));
   const closed = plan.reopenings.filter(({ entry }) => isClosed(entry));
-  if (!force) for (const each of closed) await refuseRevival(job, each);
+  if (!force) for (const each of closed) await refuseRevival(env, each);
   const reopenings = await withAddresses(plan.reopenings, "people" in whom, options);
-  const planned = await inEachApp(reopenings, (own) => planIn(job, own, options));
+  const planned = await inEachApp(reopenings, (own) => planIn(env, own, options));
   const names = people.map(({ name }) => name);
   const result = {
     person: names.join(", "),
@@ -110,12 +110,12 @@ export async function restore(
   };
   if (options.dryRun) return { ...result, dryRun: true };
   await options.confirm?.(result);
-  for (const { entry } of reopenings) await refuseIfDecidedSince(job.journal, entry);
+  for (const { entry } of reopenings) await refuseIfDecidedSince(env.journal, entry);
 
   const undoes = "run" in whom ? whom.run : undefined;
-  const running = await startRun(job, "restore", { people: names, rights, force, keepFactors, undoes });
+  const running = await startRun(env, "restore", { people: names, rights, force, keepFactors, undoes });
   const known = [...people, ...reopenings.map(({ entry }) => ({ name: entry.person }))];
-  for (const { name } of handles) await dropPending(job, name, known, "offboard", plannedAt);
+  for (const { name } of handles) await dropPending(env, name, known, "offboard", plannedAt);
   // Enabling an account would revive whatever a backup or a slow request has put back since it was closed.
   // Once restoring has begun, what it holds may be new and rightful, so only closed accounts are swept.
   const works = plans.map(async (plan) =>
@@ -142,13 +142,13 @@ async function inEachApp<T extends Reopening, R>(all: readonly T[], work: (own: 
   return (await Promise.all([...groupBy(all, ({ app }) => app).values()].map(work))).flat();
 }
 
-async function planIn(job: Job, reopenings: readonly Reopening[], options: RestoreOptions): Promise<Planned[]> {
+async function planIn(env: Env, reopenings: readonly Reopening[], options: RestoreOptions): Promise<Planned[]> {
   const contained = reopenings.filter(({ entry, target }) => target.contained && isClosed(entry));
   const app = contained[0]?.app;
   const factors =
     app &&
     (await factorsOf(
-      job,
+      env,
       app,
       contained.map(({ target }) => target),
     ));
@@ -156,17 +156,17 @@ async function planIn(job: Job, reopenings: readonly Reopening[], options: Resto
   const planned: Planned[] = [];
   for (const each of reopenings) {
     const held = factors?.held.get(each.target.subject.id)?.map((factor): FactorResult => ({ ...factor, status }));
-    const account = accountOf(each, await itemsOf(job, each, options), options.rights);
+    const account = accountOf(each, await itemsOf(env, each, options), options.rights);
     planned.push({ ...each, account: { ...account, factors: held } });
   }
   return planned;
 }
 
-async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void> {
-  const { remarks, errors } = await runChecks(accountChecks(job, app, [target]));
+async function refuseRevival(env: Env, { app, target }: Reopening): Promise<void> {
+  const { remarks, errors } = await runChecks(accountChecks(env, app, [target]));
   if (errors.length > 0) throw new Refusal(`cannot tell whether restoring in ${app.name} is safe: ${errors[0]}`);
   for (const { note, revivesUntil = 0 } of remarks.get(target)?.filter(isNote) ?? []) {
-    if (revivesUntil <= job.now()) continue;
+    if (revivesUntil <= env.now()) continue;
     const advice = Number.isFinite(revivesUntil)
       ? `Wait until ${iso(revivesUntil)}, or add --force`
       : "Waiting does not end it. Once it is dealt with, add --force";
@@ -175,10 +175,10 @@ async function refuseRevival(job: Job, { app, target }: Reopening): Promise<void
 }
 
 /** In the reverse of the order in which they were taken, with the enabled flag last. */
-async function itemsOf(job: Job, reopening: Reopening, { rights, relink }: RestoreOptions): Promise<Item[]> {
+async function itemsOf(env: Env, reopening: Reopening, { rights, relink }: RestoreOptions): Promise<Item[]> {
   const { app, entry } = reopening;
   const rank = ({ source }: Item): number => (source?.enables ? 2 : -app.sources.indexOf(source as Source));
-  const all = await job.journal.undo.list(entry.key);
+  const all = await env.journal.undo.list(entry.key);
   const sourceOf = (undo: Undo): Source | undefined => app.sources.find(({ name }) => name === undo.source);
   const links = all.filter((undo) => isLink(sourceOf(undo)) && !undo.late);
   // Of several links, one may be a thief's.
@@ -245,7 +245,7 @@ function accountOf(reopening: Reopening, items: readonly Item[], rights: boolean
 }
 
 async function reopen(
-  job: RunningJob,
+  env: RunEnv,
   reopening: Planned,
   sweep: AppResult | undefined,
   options: RestoreOptions,
@@ -255,7 +255,7 @@ async function reopen(
   const { subject } = target;
   const { steps = [], factors: staying = [] } = sweep?.targets.find(({ account }) => account?.id === subject.id) ?? {};
   const swept = steps.filter(({ kind }) => isCredential(kind)).reduce((sum, { removed }) => sum + removed, 0);
-  const items = await itemsOf(job, reopening, options);
+  const items = await itemsOf(env, reopening, options);
   const isGone = ({ source, fingerprint }: HoldingResult): boolean =>
     steps.some((step) => step.source === source && step.remaining === 0) &&
     !staying.some((each) => each.fingerprint === fingerprint);
@@ -264,7 +264,7 @@ async function reopen(
   );
   let account = { ...accountOf(reopening, items, rights), swept, factors };
   const failures = [...(sweep?.errors ?? [])];
-  const isBlind = judgeSight(failures, force ? [] : (sweep?.unreadable ?? [])).verdict === "unknown";
+  const isBlind = judgeCoverage(failures, force ? [] : (sweep?.unreadable ?? [])).verdict === "unknown";
   if (isClosed(entry) && (isBlind || steps.some(({ remaining }) => remaining !== 0))) {
     const why = `not restored: an old credential may remain, and enabling the account would revive it. See sessctl verify ${target.person}`;
     return { account, failures: [...failures, why] };
@@ -276,8 +276,8 @@ async function reopen(
   }
 
   const errors = await attempt(() =>
-    whileRestoring(job, app, entry, {
-      first: (journal, current) => keepRevoked(journal, job, current),
+    whileRestoring(env, app, entry, {
+      first: (journal, current) => keepRevoked(journal, env, current),
       async giveBack() {
         // The address comes first, so that the account is never enabled with a thief's.
         if (address)
@@ -288,12 +288,12 @@ async function reopen(
       },
       async last(journal) {
         await forgetClosure(journal, entry, items);
-        await log(journal, job, { event: "account.restored", app: app.name, person: target.person, data: account });
+        await log(journal, env, { event: "account.restored", app: app.name, person: target.person, data: account });
       },
     }),
   );
   const hasChanged = entry.state !== "restored" || items.some(({ result }) => result.status === "restored");
-  const notes = hasChanged && errors.length === 0 ? await addToTrail(job, app, subject) : [];
+  const notes = hasChanged && errors.length === 0 ? await addToTrail(env, app, subject) : [];
   return {
     account: { ...account, notes: [...account.notes, ...notes.map(({ note }) => note)] },
     failures: [...failures, ...errors],
@@ -301,7 +301,7 @@ async function reopen(
 }
 
 /** What the account held until it was closed stays revoked, even where only an older backup has it. */
-async function keepRevoked(journal: JournalWriter, { run }: RunningJob, entry: LedgerEntry): Promise<void> {
+async function keepRevoked(journal: JournalWriter, { run }: RunEnv, entry: LedgerEntry): Promise<void> {
   if (!isClosed(entry)) return;
   const { app, account } = entry;
   const key = `${run.id}/${account.id}`;

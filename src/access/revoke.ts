@@ -1,10 +1,10 @@
 // `revoke`: ends sessions and tokens. The accounts stay usable.
 import { answersTo, identityOf } from "../model/account.ts";
 import type { AppHandle } from "../model/app.ts";
+import { type Env, type RunEnv, refuseUnjournaled, startRun, wait } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Revocable } from "../model/exposures.ts";
 import type { Exposure, Kind } from "../model/holding.ts";
-import { type Job, type RunningJob, refuseUnjournaled, startRun, wait } from "../model/job.ts";
 import type { Revocation } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
 import { Secret } from "../model/secret.ts";
@@ -31,7 +31,7 @@ export interface RevokeOptions extends Omit<Selection, "spared"> {
 }
 
 export async function revoke(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   selector: Selector,
   options: RevokeOptions,
@@ -39,7 +39,7 @@ export async function revoke(
   const people = "user" in selector ? [selector.user] : [];
   const named = "except" in selector ? selector.except : people;
   const guarded = "user" in selector && !options.force;
-  const plannings = await planAsking(job, handles, named, {
+  const plannings = await planAsking(env, handles, named, {
     namesakes: "user" in selector ? "refuse" : "take-all",
     guard: async (handle, _app, matches) => (guarded ? protectedAmong(handle, matches) : []),
     patient: options.dryRun || "fingerprint" in selector,
@@ -57,32 +57,32 @@ export async function revoke(
     if ("all" in selector && !spared.has(plan.name)) spared.set(plan.name, await sparedIn(plan, handles, options));
   };
   const workOf = (plan: AppPlan, before = options.before): AppWork =>
-    select(job, plan, selector, { kinds: options.kinds, before, spared: spared.get(plan.name) });
+    select(env, plan, selector, { kinds: options.kinds, before, spared: spared.get(plan.name) });
   await Promise.all(early.map(findSpared));
   if (options.dryRun || "fingerprint" in selector) {
     const found = await lookAtAll(
-      job,
+      env,
       early.map((plan) => workOf(plan)),
       people,
     );
     if ("fingerprint" in selector && typeof selector.fingerprint === "string")
-      await refuseUnknownFingerprint(job, selector.fingerprint, found);
+      await refuseUnknownFingerprint(env, selector.fingerprint, found);
     if (options.dryRun) return { ...found, dryRun: true };
     await options.confirm?.({ apps: found.apps, waiting: [] });
-  } else if (options.confirm) await options.confirm(await preview(job, plannings, workOf, people));
+  } else if (options.confirm) await options.confirm(await preview(env, plannings, workOf, people));
 
   const { kinds, before, settle } = options;
-  const running = await startRun(job, "revoke", { selector, kinds, before });
+  const running = await startRun(env, "revoke", { selector, kinds, before });
   await keepAnswers(running, early).catch(refuseUnjournaled);
   const unfinished = unfinishedRemark(running, selector, kinds);
-  await job.journal
+  await env.journal
     .write(async (journal) => {
       for (const { name } of handles) await journal.remarks.put(revokedScope(name), unfinished.code, unfinished);
     })
     .catch(refuseUnjournaled);
   // Apps keep times in whole seconds, so only a whole second tells earlier logins from later ones.
-  const began = ("all" in selector ? Math.ceil : Math.floor)(job.now() / SECOND) * SECOND;
-  await wait(job, began - job.now());
+  const began = ("all" in selector ? Math.ceil : Math.floor)(env.now() / SECOND) * SECOND;
+  await wait(env, began - env.now());
   const cutOff = before ?? ("all" in selector ? began : undefined);
   const works = plannings.map(async ({ answer }) => {
     const plan = await answer;
@@ -96,7 +96,7 @@ export async function revoke(
       writeRules(running, plan, selector, kinds, Math.min(before ?? began, began), spared.get(plan.name)),
     async afterSweep(work) {
       if (!isFinished(work)) return;
-      await job.journal.write((journal) => journal.remarks.drop(revokedScope(work.plan.name), unfinished.code));
+      await env.journal.write((journal) => journal.remarks.drop(revokedScope(work.plan.name), unfinished.code));
     },
   });
   return record(running, result);
@@ -120,39 +120,39 @@ function isFinished({ plan, run }: AppWork): boolean {
 }
 
 /** A mistyped fingerprint must not read as "closed". */
-async function refuseUnknownFingerprint(job: Job, fingerprint: string, { verdict, apps }: AccessResult): Promise<void> {
+async function refuseUnknownFingerprint(env: Env, fingerprint: string, { verdict, apps }: AccessResult): Promise<void> {
   const isFound = apps.some(({ targets }) => targets.some(({ holdings }) => holdings.length > 0));
   if (isFound || verdict === "unknown") return;
-  for (const { app } of apps) if ((await job.journal.findRevoked(app, [fingerprint])).length > 0) return;
+  for (const { app } of apps) if ((await env.journal.findRevoked(app, [fingerprint])).length > 0) return;
   throw new Refusal(`no session or token has the fingerprint ${fingerprint}. sessctl inspect USER lists them`);
 }
 
 function writeRules(
-  job: RunningJob,
+  env: RunEnv,
   plan: AppPlan,
   selector: Selector,
   kinds: readonly Kind[],
   before: number,
   spared: Selection["spared"],
 ): Promise<void> {
-  const rule = { key: job.run.id, app: plan.name, except: [], kinds, before, run: job.run.id };
+  const rule = { key: env.run.id, app: plan.name, except: [], kinds, before, run: env.run.id };
   const identities = plan.matches.map(({ subject }) => identityOf(subject));
   // A rule for no kind takes nothing. It makes `verify` look for the revoked fingerprints in this app.
   let rules: Revocation[] = [{ ...rule, kinds: [] }];
   if ("user" in selector) rules = identities.map((account) => ({ ...rule, key: `${rule.key}/${account.id}`, account }));
   if ("all" in selector) rules = plan.refused.length > 0 ? [] : [{ ...rule, except: identities, spared }];
-  return job.journal.write(async (journal) => {
+  return env.journal.write(async (journal) => {
     for (const each of rules) await journal.revocations.put(plan.name, each.key, each);
   });
 }
 
 /** Stays in the ledger until the same revocation runs to its end. */
-function unfinishedRemark(job: RunningJob, selector: Selector, kinds: readonly Revocable[]): Exposure {
-  const digest = job.journal.fingerprint(new Secret(JSON.stringify([selector, kinds])));
+function unfinishedRemark(env: RunEnv, selector: Selector, kinds: readonly Revocable[]): Exposure {
+  const digest = env.journal.fingerprint(new Secret(JSON.stringify([selector, kinds])));
   return {
     code: UNFINISHED_REVOKE + digest,
     appWide: true,
-    summary: `The revocation in run ${job.run.id} did not finish here.`,
+    summary: `The revocation in run ${env.run.id} did not finish here.`,
     remedy: "Run the same sessctl revoke command again.",
   };
 }

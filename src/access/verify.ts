@@ -1,9 +1,9 @@
 // `verify`: is all that the ledger has closed or revoked still so? With `--fix` it closes again what has come back.
 import { allNames, answersTo, describe, fold, type Subject } from "../model/account.ts";
 import type { App, AppHandle } from "../model/app.ts";
+import { type Env, startRun } from "../model/env.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Exposure } from "../model/holding.ts";
-import { type Job, startRun } from "../model/job.ts";
 import type { LedgerEntry, Pending, Person } from "../model/journal.ts";
 import type { AccessResult, UntouchedResult } from "../model/result.ts";
 import { iso } from "../model/time.ts";
@@ -50,61 +50,61 @@ const UNFINISHED: Exposure = {
 
 /** Is it still closed? With no people, everything in the ledger. */
 export async function verify(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   people: readonly Person[],
   options: VerifyOptions,
 ): Promise<AccessResult> {
-  const named = people.length > 0 ? await planStrictly(job, handles, people) : undefined;
+  const named = people.length > 0 ? await planStrictly(env, handles, people) : undefined;
   const names = people.map(({ name }) => name);
   const opened = handles.map(({ name }) => name);
   const elsewhere = named
     ? []
-    : (await job.journal.entries.list()).filter((each) => isClosed(each) && !opened.includes(each.app));
+    : (await env.journal.entries.list()).filter((each) => isClosed(each) && !opened.includes(each.app));
   const complete = async (result: AccessResult, works: readonly LedgerWork[]): Promise<AccessResult> => {
     const theirNames = named?.flatMap(({ matches }) => matches.flatMap(({ subject }) => allNames(subject))) ?? [];
-    const missing = job.leftOut ? [] : await missingApps(job, opened, [...names, ...theirNames]);
-    const { apps } = await withUnknownNames(job, result, works);
+    const missing = env.leftOut ? [] : await missingApps(env, opened, [...names, ...theirNames]);
+    const { apps } = await withUnknownNames(env, result, works);
     return { ...result, ...judgeAll([...apps, ...missing]) };
   };
   const plan = async (fixes: boolean): Promise<Promise<LedgerWork>[]> => {
-    const closed = named ? [] : (await job.journal.entries.list()).filter(isClosed);
+    const closed = named ? [] : (await env.journal.entries.list()).filter(isClosed);
     return handles.map(async (handle, index) =>
-      workOf(job, handle, named?.[index] ?? (await ledgerPlan(job, handle, closed)), people, fixes),
+      workOf(env, handle, named?.[index] ?? (await ledgerPlan(env, handle, closed)), people, fixes),
     );
   };
   const look = async (): Promise<AccessResult> => {
     const works = await Promise.all(await plan(false));
-    return complete(await lookAtAll(job, works, people, elsewhere), works);
+    return complete(await lookAtAll(env, works, people, elsewhere), works);
   };
   if (!options.fix)
-    return options.record ? record(await startRun(job, "verify", { people: names }), await look()) : look();
+    return options.record ? record(await startRun(env, "verify", { people: names }), await look()) : look();
 
   if (options.confirm) {
     const { verdict, apps } = await look();
     if (verdict !== "closed") await options.confirm({ apps, waiting: [] });
   }
-  const running = await startRun(job, "verify", { people: names, fix: true });
+  const running = await startRun(env, "verify", { people: names, fix: true });
   const works = await plan(true);
   const afterSweep = async ({ plan: { name, refused } }: AppWork): Promise<void> => {
     const work = await works[handles.findIndex((handle) => handle.name === name)];
     const done = work?.pending
       .map(({ person }) => person)
       .filter((each) => !refused.some(({ person }) => person === each.name));
-    await dropPending(job, name, done ?? [], "offboard");
+    await dropPending(env, name, done ?? [], "offboard");
   };
   const result = await closeAll(running, works, { people, elsewhere, settle: options.settle, afterSweep });
   return record(running, await complete(result, await Promise.all(works)));
 }
 
 /** A name that was pending and that no app has turned out to know may be a typing error for somebody who still gets in. */
-async function withUnknownNames(job: Job, result: AccessResult, works: readonly LedgerWork[]): Promise<AccessResult> {
+async function withUnknownNames(env: Env, result: AccessResult, works: readonly LedgerWork[]): Promise<AccessResult> {
   const asked = works.flatMap(({ pending }) => pending);
   if (asked.length === 0) return result;
-  const waiting = (await job.journal.pending.list()).filter(
+  const waiting = (await env.journal.pending.list()).filter(
     ({ app, person }) => !asked.some((each) => each.app === app && each.person.name === person.name),
   );
-  const closed = await job.journal.entries.list();
+  const closed = await env.journal.entries.list();
   const known = new Set([
     ...waiting.map(({ person }) => fold(person.name)),
     ...works.flatMap(({ plan }) => [...plan.matches, ...(plan.doubts ?? [])].map(({ person }) => fold(person))),
@@ -128,19 +128,19 @@ async function withUnknownNames(job: Job, result: AccessResult, works: readonly 
 }
 
 /** The ledger's closed accounts. An app that has none may still have an account with a closed person's name or address. */
-async function ledgerPlan(job: Job, handle: AppHandle, everywhere: readonly LedgerEntry[]): Promise<LedgerPlan> {
-  const { journal } = job;
+async function ledgerPlan(env: Env, handle: AppHandle, everywhere: readonly LedgerEntry[]): Promise<LedgerPlan> {
+  const { journal } = env;
   const { name } = handle;
   const entries = everywhere.filter(({ app }) => app === name);
   const others = await Promise.all([
     journal.pending.list(name),
     journal.owedStarts.list(name),
-    revokedTarget(job, name),
+    revokedTarget(env, name),
   ]);
   const nothing = { name, matches: [], refused: [], notes: [] };
   if (everywhere.length === 0 && others.flat().every((each) => each === undefined)) return nothing;
   try {
-    job.progress(name, "connecting");
+    env.progress(name, "connecting");
     const app = await handle.open();
     const { known, reused } = await accountsOf(app, entries);
     const matches = [...known].map(([{ person, aliased }, each]): Match => ({ ...each, person, aliased }));
@@ -190,7 +190,7 @@ function leftAlone(app: App, subject: Subject, entry: LedgerEntry, difference: s
 }
 
 async function workOf(
-  job: Job,
+  env: Env,
   handle: AppHandle,
   plan: LedgerPlan,
   people: readonly Person[],
@@ -199,13 +199,13 @@ async function workOf(
   const { app } = plan;
   if (!app) return { plan, pending: [] };
   const names = new Set(people.map(({ name }) => fold(name)));
-  const pending = (await job.journal.pending.list(app.name)).filter(
+  const pending = (await env.journal.pending.list(app.name)).filter(
     ({ person }) => names.size === 0 || names.has(fold(person.name)),
   );
-  const late = await resolvePending(job, handle, app, pending);
+  const late = await resolvePending(env, handle, app, pending);
   const rest = plan.matches.filter(({ subject }) => !late.targets.some((target) => target.subject.id === subject.id));
   // Where the passwords cannot be read, the doubt stands.
-  const namesakes = await namesakesAmong(job, app, rest).catch(() => rest.filter((each) => mayBeNamesake(app, each)));
+  const namesakes = await namesakesAmong(env, app, rest).catch(() => rest.filter((each) => mayBeNamesake(app, each)));
   const unmarked = namesakes.flatMap(({ subject, entry }) =>
     entry ? leftAlone(app, subject, entry, "not the mark that sessctl left on it") : [],
   );
@@ -231,7 +231,7 @@ async function workOf(
         remarks: [{ note: whyInUse(match) }],
       }),
     );
-  const revoked = people.length === 0 ? await revokedTarget(job, app.name) : undefined;
+  const revoked = people.length === 0 ? await revokedTarget(env, app.name) : undefined;
   const whole = {
     ...plan,
     matches: [...rest, ...late.targets],
@@ -254,7 +254,7 @@ async function workOf(
 
 /** Asks an app about the names that it missed, under the guards that applied then. */
 async function resolvePending(
-  job: Job,
+  env: Env,
   handle: AppHandle,
   app: App,
   pending: readonly Pending[],
@@ -267,10 +267,10 @@ async function resolvePending(
     if (own.size === 0) continue;
     const people = [...own.values()].map(({ person }) => person);
     const takesFormerNames = [...own.values()].every(({ mode }) => mode === "contain");
-    const found = await planApp(job, handle, people, { guard: force ? undefined : closeGuard(job), takesFormerNames });
+    const found = await planApp(env, handle, people, { guard: force ? undefined : closeGuard(env), takesFormerNames });
     if (found.error) return { targets, refused, doubts, error: found.error };
     const leaving = people.filter(({ name }) => own.get(name)?.mode === "offboard");
-    const closed = (await job.journal.entries.list()).filter(isClosed);
+    const closed = (await env.journal.entries.list()).filter(isClosed);
     const settled = closed.map(({ person, account }) => ({ person, subject: account }));
     const [plan = found] = weighNamesakes([found], leaving, "refuse", settled);
     doubts.push(...(plan.doubts ?? []));

@@ -25,9 +25,9 @@ export function register(program: Command): void {
         const { config } = context;
         const [name = ""] = id.split("/");
         const [app] = Object.hasOwn(config.apps, name) ? await context.apps([name]) : [];
-        const job = await context.job("write", flags);
-        const covers = await findPrinted(job, config, app, id);
-        const result = await accept(job, { id, reason, until, covers });
+        const env = await context.env("write", flags);
+        const covers = await findPrinted(env, config, app, id);
+        const result = await accept(env, { id, reason, until, covers });
         const end = result.until ? ` until ${moment(result.until)}` : "";
         return {
           result,

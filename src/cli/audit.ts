@@ -4,8 +4,8 @@ import { audit } from "../commands/audit/audit.ts";
 import { policyOf } from "../commands/audit/policy.ts";
 import { type AuditResult, fails, SEVERITIES } from "../commands/audit/result.ts";
 import { localDate } from "../commands/roster/dates.ts";
+import { currentStaff, namesOf } from "../commands/roster/employment.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
-import { currentStaff, namesOf } from "../commands/roster/standing.ts";
 import { auditCsv, auditDocument } from "../output/audit/document.ts";
 import { auditText, verdictLine } from "../output/audit/text.ts";
 import { html } from "../output/document/html.ts";
@@ -51,7 +51,7 @@ async function runAudit(context: Context, flags: AuditFlags): Promise<Measured> 
   const apps = await context.apps();
   const staff = roster === undefined ? undefined : await staffNames(roster, flags, localDate(context.now()));
   const policy = policyOf(context.config.policy);
-  const result = await audit(await context.job("read"), apps, { policy, staff, failOn });
+  const result = await audit(await context.env("read"), apps, { policy, staff, failOn });
   context.terminal.clearProgress();
   const status = CHECK_STATUS[result.verdict];
   const outcome = await deliver(

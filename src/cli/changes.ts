@@ -20,8 +20,8 @@ export function register(program: Command): void {
     action<AliasFlags & { since: number }, [string | undefined]>(async (context, flags, user) => {
       const apps = await context.apps();
       const people = withAliases(user === undefined ? [] : [personNamed(user)], flags, apps);
-      const job = await context.job("read");
-      const result = await changes(job, apps, flags.since, { people: people.length > 0 ? people : undefined });
+      const env = await context.env("read");
+      const result = await changes(env, apps, flags.since, { people: people.length > 0 ? people : undefined });
       const notable = result.changes.length > 0;
       return { result, text: () => changesText(result), status: isWhole(result) ? 0 : 3, notable };
     }),
@@ -41,7 +41,7 @@ export async function endingWithChanges(
 ): Promise<Outcome> {
   let list: ChangesResult;
   try {
-    list = await changes(await context.job("read"), await context.apps(), since, { people, lenient: true });
+    list = await changes(await context.env("read"), await context.apps(), since, { people, lenient: true });
   } catch (error) {
     // The account is closed by now, and the operator must still be told so.
     context.terminal.show(`sessctl: the changes could not be listed: ${plainLines(messageOf(error))}`);

@@ -47,27 +47,27 @@ export function register(program: Command, commands: Commands): void {
 async function run(context: Context, commands: Commands, given: ChecklistFlags, file: string): Promise<Outcome> {
   const { terminal, config, signal } = context;
   const { dryRun = false, quiet = false, confirm: confirmed = [], junit, resume } = given;
-  const history = resume === undefined ? undefined : await readHistory((await context.job("read")).journal, resume);
+  const history = resume === undefined ? undefined : await readHistory((await context.env("read")).journal, resume);
   const apps = history?.onlyApps ?? given.app ?? [];
   const flags = { reason: history?.reason, ticket: history?.ticket, ...given, app: apps };
   await context.apps(apps);
   const checklist = await load(context, commands, flags, file, history);
   if (!dryRun) await agree(terminal, flags, checklist);
-  const job = await context.job(dryRun ? "read" : "write", flags);
+  const env = await context.env(dryRun ? "read" : "write", flags);
   if (junit !== undefined) reserveJunit(junit);
 
   const { perform } = await import("../commands/checklist/perform.ts");
-  const env = { ...environmentOf(checklist.variables), SESSCTL_CONFIG: config.file.path };
+  const variables = { ...environmentOf(checklist.variables), SESSCTL_CONFIG: config.file.path };
   // Some CI runners have a terminal that nobody is at.
   const ask = terminal.canPrompt && !process.env.CI ? (text: string) => askIfDone(terminal, text) : undefined;
-  const around: Surroundings = { script: sessctlScript, env, dryRun, quiet, signal, confirmed, ask };
+  const around: Surroundings = { script: sessctlScript, env: variables, dryRun, quiet, signal, confirmed, ask };
   const performAloud = async (step: Step): Promise<Ending> => {
     if (!quiet) terminal.show(stepHeading(step, checklist));
     const ending = await perform(step, around);
     if (ending.output && (!quiet || hasFailed(ending))) terminal.show(plainLines(ending.output));
     return ending;
   };
-  const result = await runChecklist(job, checklist, { apps, dryRun, history, perform: performAloud });
+  const result = await runChecklist(env, checklist, { apps, dryRun, history, perform: performAloud });
 
   const problems = writeReports(result, junit);
   for (const problem of problems) terminal.show(`sessctl: ${plain(problem)}`);

@@ -27,6 +27,6 @@ function ntpServer(text: string): string {
 
 async function runClock(context: Context, { maxSkew, ntp = context.config.ntp }: ClockOptions): Promise<Outcome> {
   const apps = await context.apps();
-  const result = await checkClocks(await context.job("read"), apps, { maxSkew, ntp });
+  const result = await checkClocks(await context.env("read"), apps, { maxSkew, ntp });
   return { result, text: () => clockText(result), status: clockStatus(result) };
 }

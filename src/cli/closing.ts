@@ -17,7 +17,7 @@ import {
   withChangeFlags,
   withTolerate,
 } from "./flags.ts";
-import { remnantsLine } from "./remnants.ts";
+import { residualDataLine } from "./residual-data.ts";
 import type { Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
 
@@ -59,8 +59,8 @@ export async function runClose(
   };
   const { dryRun = false, force = false, skipUnknown = false, settle, scrub } = flags;
   const tickets = new Map(named.flatMap(({ name, ticket }) => (ticket === undefined ? [] : [[name, ticket] as const])));
-  const job = await context.job(dryRun ? "read" : "write", flags);
-  return close({ ...job, lookBackTo: flags.since, tickets }, apps, people, {
+  const env = await context.env(dryRun ? "read" : "write", flags);
+  return close({ ...env, lookBackTo: flags.since, tickets }, apps, people, {
     mode,
     dryRun,
     force,
@@ -91,8 +91,8 @@ export function accessOutcome(
     async text() {
       const { accessText } = await import("../output/access.ts");
       const removals = result.apps.map(({ app, targets }) => ({ app, steps: targets.flatMap(({ steps }) => steps) }));
-      const remnants = result.scrubbed ? undefined : await remnantsLine(context, removals);
-      return blocks(accessText(result, now(), nothingLeft), remnants);
+      const residualData = result.scrubbed ? undefined : await residualDataLine(context, removals);
+      return blocks(accessText(result, now(), nothingLeft), residualData);
     },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
     news: accessNews(result),

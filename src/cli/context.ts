@@ -6,7 +6,7 @@ import { rememberProven } from "../config/evidence/session-stores.ts";
 import { appsNamed } from "../config/hosts.ts";
 import { type OpenJournal, openJournal } from "../journal/open.ts";
 import { debug, debugTo } from "../model/debug.ts";
-import type { Job } from "../model/job.ts";
+import type { Env } from "../model/env.ts";
 import type { Journal } from "../model/journal.ts";
 import type { Secret } from "../model/secret.ts";
 import { plainLines } from "../output/text.ts";
@@ -51,10 +51,10 @@ export class Context {
     return this.#apps;
   }
 
-  async job(
+  async env(
     mode: "read" | "write",
     { reason, ticket }: { readonly reason?: string; readonly ticket?: string } = {},
-  ): Promise<Job> {
+  ): Promise<Env> {
     const journal = await openJournal({ ...journalOf(this.config), mode });
     this.#journals.push(journal);
     if (mode === "write") this.#writable = journal;
@@ -82,12 +82,12 @@ export class Context {
       const stores = await sessionStores?.newlyProven().catch(() => []);
       if (stores?.length) proven.set(name, stores);
     }
-    if (proven.size > 0) await rememberProven(this.#writable ?? (await this.job("write")).journal, proven);
+    if (proven.size > 0) await rememberProven(this.#writable ?? (await this.env("write")).journal, proven);
   }
 
   #anyJournal(): Promise<Journal> {
     const open = this.#writable ?? this.#journals[0];
-    this.#readable ??= open ? Promise.resolve(open) : this.job("read").then(({ journal }) => journal);
+    this.#readable ??= open ? Promise.resolve(open) : this.env("read").then(({ journal }) => journal);
     return this.#readable;
   }
 
@@ -98,7 +98,7 @@ export class Context {
   }
 }
 
-function profilesOf(apps: readonly ConfiguredApp[]): ReturnType<NonNullable<Job["profiles"]>> {
+function profilesOf(apps: readonly ConfiguredApp[]): ReturnType<NonNullable<Env["profiles"]>> {
   const entries = apps.flatMap(({ name: app, profile }) => {
     if (!profile) return [];
     const { name, file } = profile;

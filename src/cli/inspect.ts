@@ -13,7 +13,7 @@ export function register(program: Command): void {
   withAliasFlags(command).action(
     action<AliasFlags, [string]>(async (context, flags, user) => {
       const apps = await context.apps();
-      const result = await inspect(await context.job("read"), apps, personWithAliases(user, flags, apps));
+      const result = await inspect(await context.env("read"), apps, personWithAliases(user, flags, apps));
       return { result, text: () => inspectText(result, context.now()), status: lookStatus(result) };
     }),
   );

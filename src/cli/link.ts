@@ -26,8 +26,8 @@ export function register(program: Command): void {
       action<LinkFlags, [string, Alias[]?]>(async (context, flags, user, same = []) => {
         const { not = [], forget = false } = flags;
         const apps = await context.apps();
-        const job = await context.job(forget || same.length + not.length > 0 ? "write" : "read", flags);
-        const result = await link(job, apps, personNamed(user).name, { same, not, forget });
+        const env = await context.env(forget || same.length + not.length > 0 ? "write" : "read", flags);
+        const result = await link(env, apps, personNamed(user).name, { same, not, forget });
         return { result, status: 0, text: () => linkText(result) };
       }),
     );

@@ -43,12 +43,12 @@ async function runLog(context: Context, flags: LogFlags): Promise<Outcome> {
   const { since = -Infinity, until = Infinity } = flags;
   if (since >= until) throw new Refusal("--since must be earlier than --until");
   checkOutput(context, flags);
-  const job = await context.job("read");
-  needJournal(job.journal);
+  const env = await context.env("read");
+  needJournal(env.journal);
   const user = flags.user === undefined ? undefined : personNamed(flags.user).name;
-  const run = flags.run === undefined ? undefined : await findRun(job.journal, flags.run);
+  const run = flags.run === undefined ? undefined : await findRun(env.journal, flags.run);
   const apps = flags.app && appsNamed(context.config.apps, flags.app);
-  const read = (): AsyncIterable<EntryResult> => readEntries(job, { user, run, since, until, apps });
+  const read = (): AsyncIterable<EntryResult> => readEntries(env, { user, run, since, until, apps });
 
   // One JSON object has to be held whole. The other formats stream.
   const entries: EntryResult[] = [];
@@ -67,7 +67,7 @@ async function runLog(context: Context, flags: LogFlags): Promise<Outcome> {
 async function runVerify(context: Context, flags: LogFlags & { readonly head?: string }): Promise<Outcome> {
   const stray = (["user", "app", "run", "since", "until", "output"] as const).find((name) => name in flags);
   if (stray) throw new Refusal(`log verify checks the whole log, and takes no --${stray}`);
-  const check = await (await context.job("read")).journal.verifyLog(flags.head);
+  const check = await (await context.env("read")).journal.verifyLog(flags.head);
   return {
     result: { verdict: check.fault ? "fail" : "pass", ...check },
     text: () => logCheckText(check),

@@ -17,7 +17,7 @@ export interface Ending {
   readonly result: object;
 }
 
-const PATIENCE = 10 * SECOND;
+const TIMEOUT = 10 * SECOND;
 const LONGEST_NEWS = 3000;
 const LONGEST_RESULT = 512 * 1024;
 const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "'" };
@@ -31,7 +31,7 @@ export async function notify({ file }: Config, ending: Ending): Promise<void> {
     headers.authorization = `Basic ${Buffer.from(urlDecoded(`${url.username}:${url.password}`)).toString("base64")}`;
   url.username = url.password = "";
   const body = JSON.stringify({ text: textOf(ending), result: isSmall(ending.result) ? ending.result : null });
-  const request = { method: "POST", headers, body, redirect: "manual", signal: AbortSignal.timeout(PATIENCE) } as const;
+  const request = { method: "POST", headers, body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) } as const;
   const reply = await fetch(url, request).catch((error: Error) => {
     throw new StoreError(`no answer (${codeOf(error.cause) ?? error.name})`);
   });

@@ -1,8 +1,8 @@
 // The offboard command, for names or for a list from HR.
 import type { Command } from "commander";
 import { judgeAll } from "../access/result/verdict.ts";
+import type { Leavers } from "../commands/roster/employment.ts";
 import type { RosterOptions } from "../commands/roster/read.ts";
-import type { Leavers } from "../commands/roster/standing.ts";
 import { Refusal } from "../model/errors.ts";
 import { blocks, count, plain } from "../output/text.ts";
 import { accessOutcome, type CloseFlags, runClose, withCloseFlags } from "./closing.ts";
@@ -73,7 +73,7 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
 async function leavers(path: string, options: RosterOptions, now: number): Promise<Leavers> {
   const [{ readRoster }, { dueAndLater }, { localDate }] = await Promise.all([
     import("../commands/roster/read.ts"),
-    import("../commands/roster/standing.ts"),
+    import("../commands/roster/employment.ts"),
     import("../commands/roster/dates.ts"),
   ]);
   return dueAndLater(await readRoster(path, options), localDate(now));

@@ -28,6 +28,6 @@ async function runProbe(context: Context, { revoke }: { readonly revoke: boolean
   }
   const target = file.read(["apps", name, "probe"], probeSchema);
   const { probeApp } = await import("../commands/probe/app.ts");
-  const result = await probeApp(await context.job(revoke ? "write" : "read"), app, target, revoke);
+  const result = await probeApp(await context.env(revoke ? "write" : "read"), app, target, revoke);
   return { result, text: () => probeText(result), status: CHECK_STATUS[result.verdict] };
 }

@@ -7,7 +7,7 @@ import { blocks } from "../output/text.ts";
 import type { Context } from "./context.ts";
 import { durationOption, maxSkewOption, scrubOption, withHelp } from "./flags.ts";
 import { metricsOption, writeMetrics } from "./metrics.ts";
-import { remnantsLine } from "./remnants.ts";
+import { residualDataLine } from "./residual-data.ts";
 import { action, type Outcome } from "./run.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -37,7 +37,7 @@ async function runPurge(context: Context, { metrics, ...flags }: PurgeFlags): Pr
   const { terminal, now, config } = context;
   const startedAt = now();
   const apps = await context.apps();
-  let result = await purge(await context.job(flags.dryRun ? "read" : "write"), apps, {
+  let result = await purge(await context.env(flags.dryRun ? "read" : "write"), apps, {
     ...flags,
     retention: parseDuration(config.journalRetention ?? ""),
     onProgress: terminal.showsProgress ? await progressBar(terminal) : undefined,
@@ -50,7 +50,7 @@ async function runPurge(context: Context, { metrics, ...flags }: PurgeFlags): Pr
   const removals = flags.scrub ? [] : result.apps.map(({ app, sources }) => ({ app, steps: sources }));
   return {
     result,
-    text: async () => blocks(purgeText(result), await remnantsLine(context, removals)),
+    text: async () => blocks(purgeText(result), await residualDataLine(context, removals)),
     status: purgeStatus(result),
   };
 }

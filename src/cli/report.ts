@@ -3,8 +3,8 @@ import { findRun, needJournal } from "../commands/evidence/events.ts";
 import { reportLeavers, reportRun } from "../commands/evidence/report.ts";
 import type { ReportResult } from "../commands/evidence/result.ts";
 import { localDate } from "../commands/roster/dates.ts";
+import { dueAndLater } from "../commands/roster/employment.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
-import { dueAndLater } from "../commands/roster/standing.ts";
 import { refuseUnknownApps } from "../config/apps.ts";
 import { appsNamed } from "../config/hosts.ts";
 import { Refusal } from "../model/errors.ts";
@@ -62,11 +62,11 @@ async function gather(context: Context, flags: ReportFlags, run: string | undefi
     throw new Refusal('name either a run, or "last", or a list with --from');
   refuseUnknownApps(context.config, only ?? []);
   const scope = { configured: Object.keys(context.config.apps), only };
-  const job = await context.job("read");
-  needJournal(job.journal);
-  if (from === undefined) return reportRun(job, await findRun(job.journal, run ?? ""), scope);
+  const env = await context.env("read");
+  needJournal(env.journal);
+  if (from === undefined) return reportRun(env, await findRun(env.journal, run ?? ""), scope);
   const roster = await readRoster(from, flags);
   const { due, later, contradicted } = dueAndLater(roster, localDate(context.now()));
   for (const row of contradicted) context.terminal.show(contradictedLine(row));
-  return reportLeavers(job, { name: roster.name, due, later }, scope);
+  return reportLeavers(env, { name: roster.name, due, later }, scope);
 }

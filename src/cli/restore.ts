@@ -68,11 +68,11 @@ async function runRestore(context: Context, flags: RestoreFlags, users: string[]
   };
   const { rights, relink, settle, keepFactors, force = false, dryRun = false } = flags;
   const questions = terminal.mustAsk(flags) ? { confirm, askAddress: askAddress(terminal) } : {};
-  const job = await context.job(dryRun ? "read" : "write", flags);
-  const whom: Whom = flags.run === undefined ? { people } : { run: await findRun(job.journal, flags.run) };
+  const env = await context.env(dryRun ? "read" : "write", flags);
+  const whom: Whom = flags.run === undefined ? { people } : { run: await findRun(env.journal, flags.run) };
   const emails = flags.email?.map(parseEmail);
   const options = { rights, relink, settle, force, dryRun, keepFactors, emails, ...questions };
-  const result = await restore(job, apps, whom, options);
+  const result = await restore(env, apps, whom, options);
   const failed =
     result.accounts.some(({ items }) => items.some(({ status }) => status === "failed")) ||
     result.left?.some(({ why }) => why !== "closed-earlier");

@@ -3,8 +3,8 @@ import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { review } from "../commands/review/review.ts";
 import { localDate } from "../commands/roster/dates.ts";
+import { currentStaff, namesOf } from "../commands/roster/employment.ts";
 import { type RosterOptions, readRoster } from "../commands/roster/read.ts";
-import { currentStaff, namesOf } from "../commands/roster/standing.ts";
 import { html } from "../output/document/html.ts";
 import { markdown } from "../output/document/markdown.ts";
 import { reviewCsv, reviewDocument } from "../output/review/document.ts";
@@ -42,7 +42,7 @@ async function runReview(context: Context, flags: ReviewFlags): Promise<Outcome>
   const apps = await context.apps();
   const today = localDate(context.now());
   const staff = roster === undefined ? undefined : currentStaff(await readRoster(roster, flags), today).map(namesOf);
-  const result = await review(await context.job("write"), apps, { all, staff });
+  const result = await review(await context.env("write"), apps, { all, staff });
   context.terminal.clearProgress();
   const status = result.apps.some(({ errors }) => errors.length > 0) ? 3 : 0;
   return deliver(

@@ -88,7 +88,7 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
     dryRun,
     ...(terminal.mustAsk(flags) && { confirm, ask: askSamePerson(terminal) }),
   };
-  const result = await revoke(await context.job(dryRun ? "read" : "write", flags), apps, selector, options);
+  const result = await revoke(await context.env(dryRun ? "read" : "write", flags), apps, selector, options);
   return accessOutcome(context, result, flags.tolerate, `none of the chosen ${what} remain. The accounts stay usable.`);
 }
 

@@ -1,6 +1,6 @@
 // What the commands that read a list from HR share.
 import { type Command, Option } from "commander";
-import type { Contradicted } from "../commands/roster/standing.ts";
+import type { Contradicted } from "../commands/roster/employment.ts";
 import { plain } from "../output/text.ts";
 
 /** How to read a list from HR, where its headings and dates leave doubt. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { StepReport } from "../commands/checklist/perform.ts";
+import { waitAtMost } from "../model/env.ts";
 import { Cancelled, messageOf, Refusal } from "../model/errors.ts";
-import { waitAtMost } from "../model/job.ts";
 import { SECOND } from "../model/time.ts";
 import { json, plainLines } from "../output/text.ts";
 import { Context } from "./context.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Preview } from "../access/result/preview.ts";
 import { verify } from "../access/verify.ts";
+import type { Env } from "../model/env.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
-import type { Job } from "../model/job.ts";
 import { verifyGauges } from "../output/metrics.ts";
 import { accessOutcome, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
@@ -49,14 +49,14 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
   const people = withAliases(users.map(personNamed), flags, apps);
   const fix = flags.fix === true && !flags.dryRun;
   const asks = fix && terminal.mustAsk(flags);
-  const reading = await context.job("read", flags);
+  const reading = await context.env("read", flags);
   // `init` and `doctor` create a journal too, and one without any run proves as little as none.
   if (!(await hasLog(reading))) {
     throw new StoreError(
       `there is no ledger at ${reading.journal.name}, so nothing can be verified. To look at an account, use sessctl inspect`,
     );
   }
-  const writing = fix ? await context.job("write", flags) : await forTheRecord(context, flags);
+  const writing = fix ? await context.env("write", flags) : await forTheRecord(context, flags);
   const confirm = async (plan: Preview): Promise<void> => {
     await showPlan(context, plan);
     await terminal.confirm("Close these again?");
@@ -77,10 +77,10 @@ async function runVerify(context: Context, flags: VerifyFlags, users: string[]):
 }
 
 /** A check is evidence, so it is logged; but it still runs where the journal can only be read. */
-async function forTheRecord(context: Context, flags: VerifyFlags): Promise<Job | undefined> {
+async function forTheRecord(context: Context, flags: VerifyFlags): Promise<Env | undefined> {
   if (flags.dryRun) return undefined;
   try {
-    return await context.job("write", flags);
+    return await context.env("write", flags);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     context.terminal.tell("sessctl: the journal cannot be written, so this check is not logged");
@@ -88,7 +88,7 @@ async function forTheRecord(context: Context, flags: VerifyFlags): Promise<Job |
   }
 }
 
-async function hasLog({ journal }: Job): Promise<boolean> {
+async function hasLog({ journal }: Env): Promise<boolean> {
   for await (const _ of journal.readLog()) return true;
   // Retention may have dropped the whole log, and leaves the ledger.
   return (await journal.entries.list()).length + (await journal.revocations.list()).length > 0;

@@ -43,7 +43,7 @@ async function runWhose(context: Context, flags: WhoseFlags): Promise<Outcome> {
   if (flags.revoke) terminal.turnToKeyboard();
   const asks = flags.revoke && terminal.mustAsk(flags);
   const lines = await readLeaked();
-  const found = await whose(await context.job("read"), apps, lines);
+  const found = await whose(await context.env("read"), apps, lines);
   const text = whoseText(found, now());
   const status = statusOf(found, flags);
   const fingerprint = revocable(found);
@@ -55,9 +55,9 @@ async function runWhose(context: Context, flags: WhoseFlags): Promise<Outcome> {
     terminal.show(`${text}\n`);
     await terminal.confirm("Revoke these?");
   };
-  const job = await context.job(dryRun ? "read" : "write", flags);
+  const env = await context.env(dryRun ? "read" : "write", flags);
   const options = { kinds: ["token", "session"], settle, dryRun, force: false, ...(asks && { confirm }) } as const;
-  const revocation = await revoke(job, holders, { fingerprint }, options);
+  const revocation = await revoke(env, holders, { fingerprint }, options);
   const ended = accessOutcome(
     context,
     revocation,

@@ -1,3 +1,4 @@
+// Creates the journal's files and folders so that only their owner can read them.
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf, Refusal } from "../model/errors.ts";

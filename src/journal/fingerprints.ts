@@ -1,3 +1,4 @@
+// The journal's table of revoked credentials, which are kept as fingerprints.
 import { sql } from "kysely";
 import type { Revoked } from "../model/journal.ts";
 import { chunks, uniqueBy } from "../model/lists.ts";

@@ -1,3 +1,4 @@
+// The journal's secret key: making it, loading it and signing with it.
 import { createHmac, randomBytes } from "node:crypto";
 import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { codeOf, Refusal } from "../model/errors.ts";

@@ -1,6 +1,7 @@
+// Named locks that exclude other sessctl processes on the same journal.
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
-import { Locked } from "../stores/patience.ts";
+import { Locked } from "../stores/circuit-breaker.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { openDatabase } from "../stores/sql/open.ts";
 import { createPrivateFile } from "./files.ts";

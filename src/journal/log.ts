@@ -1,3 +1,4 @@
+// The audit log: a chain of signed entries, and how it is appended to and read.
 import { sql } from "kysely";
 import { StoreError } from "../model/errors.ts";
 import type { LogEntry, LogEvent } from "../model/journal.ts";

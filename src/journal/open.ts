@@ -1,3 +1,4 @@
+// Opens the journal, in SQLite or PostgreSQL, for reading or for writing.
 import { sql } from "kysely";
 import { codeOf, messageOf, Refusal, StoreError } from "../model/errors.ts";
 import type { Journal, JournalWriter } from "../model/journal.ts";

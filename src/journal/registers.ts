@@ -1,3 +1,4 @@
+// The journal's key-value tables, called registers: the ledger, undo data, runs and the rest.
 import { sql } from "kysely";
 import type { Registers, WritableRegister } from "../model/journal.ts";
 import { chunks } from "../model/lists.ts";
@@ -29,7 +30,7 @@ export function registersOf(database: Reader): AllRegisters {
     notices: register(database, "notices"),
     snapshots: register(database, "snapshots"),
     histories: register(database, "histories"),
-    sightings: register(database, "sightings"),
+    firstSeen: register(database, "firstSeen"),
     salts: register(database, "salts"),
   };
 }

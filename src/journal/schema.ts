@@ -1,3 +1,4 @@
+// The journal's tables, and the migrations between its formats.
 import { sql } from "kysely";
 import { Refusal } from "../model/errors.ts";
 import type { Database, Sql } from "../stores/sql/database.ts";

@@ -1,3 +1,4 @@
+// Drops old log entries and snapshots, leaving a chain that still verifies.
 import { sql } from "kysely";
 import { Refusal } from "../model/errors.ts";
 import type { JournalWriter, Trimmed } from "../model/journal.ts";

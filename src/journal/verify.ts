@@ -1,3 +1,4 @@
+// Checks the audit log's chain for changed, missing or reordered entries.
 import type { LogCheck, LogFault } from "../model/journal.ts";
 import type { Sign } from "./key.ts";
 import { hashOf, type Mark, readMark, readStored, type Stored, toEntry } from "./log.ts";

@@ -1,5 +1,5 @@
 // The ids of findings, and the acceptances that settle them.
-import type { Job } from "./job.ts";
+import type { Env } from "./env.ts";
 import type { Acceptance } from "./journal.ts";
 import { iso } from "./time.ts";
 
@@ -19,18 +19,18 @@ export function findingId(app: string, code: string, about?: string): string {
 
 /** The acceptances that are in force, by id: one app's, or all. */
 export async function acceptancesOf(
-  job: Pick<Job, "journal" | "now" | "accepted">,
+  env: Pick<Env, "journal" | "now" | "accepted">,
   app?: string,
 ): Promise<Map<string, AcceptanceResult>> {
-  const all = await job.journal.acceptances.list(app);
-  const inForce = all.filter(({ until }) => until === undefined || until > job.now());
+  const all = await env.journal.acceptances.list(app);
+  const inForce = all.filter(({ until }) => until === undefined || until > env.now());
   const accepted = new Map<string, AcceptanceResult>();
   for (const acceptance of inForce.sort((a, b) => a.at - b.at)) {
     const result = acceptanceResult(acceptance);
     for (const id of acceptance.covers ?? [acceptance.id]) accepted.set(id, result);
   }
-  for (const [id, reason] of Object.entries(job.accepted ?? {})) {
-    accepted.set(id, { reason, operator: "the config", at: iso(job.now()), permanent: true });
+  for (const [id, reason] of Object.entries(env.accepted ?? {})) {
+    accepted.set(id, { reason, operator: "the config", at: iso(env.now()), permanent: true });
   }
   return accepted;
 }

@@ -36,13 +36,13 @@ export interface Account extends Identity, Spellings {
 }
 
 /** What a scan needs to know of an account. */
-export interface Sought extends Identity, Spellings {
+export interface SubjectKeys extends Identity, Spellings {
   /** No other account has one of its login names in any letter case, so a name stored as it was typed is its own. */
   readonly anyCase?: boolean;
 }
 
 /** An account being acted on. Its addresses include those that sessctl has replaced. */
-export interface Subject extends Account, Sought {
+export interface Subject extends Account, SubjectKeys {
   /** The account's row is gone; only its leftovers can be found. */
   readonly deleted: boolean;
 }
@@ -130,7 +130,7 @@ export function isSameAccount(known: Identity, now: Identity): boolean {
 }
 
 /** The accounts that a scan is for. It cannot be empty, so no query can mean "everyone" by accident. */
-export class Subjects<T extends Sought = Subject> {
+export class Subjects<T extends SubjectKeys = Subject> {
   readonly list: readonly T[];
   readonly #index: Record<Owner["by"], Map<string, T[]>> = { id: new Map(), name: new Map(), email: new Map() };
 
@@ -146,7 +146,7 @@ export class Subjects<T extends Sought = Subject> {
     }
   }
 
-  static of<T extends Sought>(list: readonly T[]): Subjects<T> | undefined {
+  static of<T extends SubjectKeys>(list: readonly T[]): Subjects<T> | undefined {
     return list.length > 0 ? new Subjects(list) : undefined;
   }
 

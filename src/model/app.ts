@@ -155,7 +155,7 @@ export interface App {
   /** The running app's own time. */
   readonly clock?: Clock;
   /** Adds to the app's own audit table. */
-  record?(who: Subject, action: string, job: Attribution & { readonly at: number }): Promise<void>;
+  record?(who: Subject, action: string, env: Attribution & { readonly at: number }): Promise<void>;
 }
 
 /** Who ran a command, and why. */

@@ -3,7 +3,7 @@ import type { Identity } from "./account.ts";
 import type { Attribution } from "./app.ts";
 import type { Json, Kind, Remark } from "./holding.ts";
 import type { Secret } from "./secret.ts";
-import type { History, Sighting, Snapshot } from "./snapshot.ts";
+import type { FirstSeen, History, Snapshot } from "./snapshot.ts";
 import type { Salt } from "./stored.ts";
 
 /** `contain` leaves roles and memberships. */
@@ -229,7 +229,7 @@ export interface Registers {
   snapshots: Snapshot;
   /** By account id. */
   histories: History;
-  sightings: Sighting;
+  firstSeen: FirstSeen;
   salts: RevokedSalt;
 }
 

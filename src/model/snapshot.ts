@@ -45,7 +45,7 @@ export interface History {
 }
 
 /** When a snapshot first saw something that was left behind. */
-export interface Sighting {
+export interface FirstSeen {
   readonly code: string;
   readonly at: number;
 }

@@ -1,3 +1,4 @@
+// Reads the fields of a stored entry by path, decoding it where necessary.
 import { isUtf8 } from "node:buffer";
 import { DecodeError, type Value } from "../codecs/value.ts";
 import type { Literal } from "../stores/sql/database.ts";

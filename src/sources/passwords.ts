@@ -1,3 +1,4 @@
+// Makes and recognises the dead values that replace a password.
 import { randomBytes } from "node:crypto";
 
 /** How an app's password is killed: with a value that sessctl recognises and the app rejects without an error. */

@@ -1,3 +1,4 @@
+// Fills in the placeholders, such as `{datetime}`, in values that a mapping writes.
 import { iso, SECOND } from "../model/time.ts";
 import type { ValuesMapping } from "./mapping.ts";
 import type { Values } from "./rows/table.ts";

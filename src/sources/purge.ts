@@ -1,3 +1,4 @@
+// What `purge` needs from every source: whether it applies, and a scan for expired entries.
 import type { PurgeBatch } from "../model/app.ts";
 import { type Holding, isPurgeable, isUnreadable, type Unreadable } from "../model/holding.ts";
 import type { SourceMapping } from "./mapping.ts";

@@ -1,3 +1,4 @@
+// A source whose entries are Redis keys.
 import { createHash, randomUUID } from "node:crypto";
 import { decoder } from "../codecs/formats.ts";
 import { DecodeError, type Value } from "../codecs/value.ts";

@@ -1,3 +1,4 @@
+// Converts a stored local time to the instants that it can mean in a time zone.
 import { DAY, HOUR, MINUTE } from "../model/time.ts";
 
 /** The earliest and the latest instant that a stored time can mean. */

@@ -1,3 +1,4 @@
+// Reads a running app's clock over HTTP.
 import type { Clock } from "../model/app.ts";
 import { codeOf, StoreError } from "../model/errors.ts";
 import { SECOND } from "../model/time.ts";

@@ -1,3 +1,4 @@
+// Reads a text file of limited size.
 import { readFileSync, statSync } from "node:fs";
 import { codeOf, Refusal } from "../model/errors.ts";
 import { causeOf } from "./files.ts";

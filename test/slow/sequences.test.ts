@@ -76,7 +76,7 @@ function world() {
       await Promise.all([journal.close(), apps[0].site.close()]);
     }
   }
-  const check = (fix) => run((job, apps) => verify(job, apps, [], { fix, settle: 0, record: false }));
+  const check = (fix) => run((env, apps) => verify(env, apps, [], { fix, settle: 0, record: false }));
 
   async function shut(mode, name) {
     for (const credential of credentialsOf(name)) dead.add(credential);
@@ -88,7 +88,7 @@ function world() {
       ...earlier,
       mode: earlier?.mode === "offboard" ? "offboard" : mode,
     });
-    expect((await run((job, apps) => close(job, apps, [{ name }], { ...NOW, mode }))).verdict).toBe("closed");
+    expect((await run((env, apps) => close(env, apps, [{ name }], { ...NOW, mode }))).verdict).toBe("closed");
     if (closed.get(name).mode === "contain") expect(stateOf(name).roles).toEqual(roles);
   }
 
@@ -121,16 +121,16 @@ function world() {
     /** A restore and another run go on at once. Whichever wins, the account is as the ledger says. */
     async race(name, other, delay) {
       if (!closed.has(name)) return;
-      const restoring = run((job, apps) =>
+      const restoring = run((env, apps) =>
         restore(
-          job,
+          env,
           apps,
           { people: [{ name }] },
           { ...NOW, emails: [{ address: `${name}@example.test` }], rights: true },
         ),
       );
       const second = sleep(delay).then(() =>
-        other === "fix" ? check(true) : run((job, apps) => close(job, apps, [{ name }], { ...NOW, mode: other })),
+        other === "fix" ? check(true) : run((env, apps) => close(env, apps, [{ name }], { ...NOW, mode: other })),
       );
       for (const { reason } of await Promise.allSettled([restoring, second]))
         if (reason) expect(reason).toBeInstanceOf(Refusal);
@@ -149,9 +149,9 @@ function world() {
       closed.delete(name);
       expect(
         (
-          await run((job, apps) =>
+          await run((env, apps) =>
             restore(
-              job,
+              env,
               apps,
               { people: [{ name }] },
               { ...NOW, emails: [{ address: `${name}@example.test` }], rights },
@@ -168,12 +168,12 @@ function world() {
       for (const each of name === "all" ? USERS : [name])
         for (const credential of credentialsOf(each, kinds)) dead.add(credential);
       const selector = name === "all" ? { all: true, except: [{ name: "malice" }] } : { user: { name } };
-      expect((await run((job, apps) => revoke(job, apps, selector, { ...NOW, kinds }))).verdict).toBe("closed");
+      expect((await run((env, apps) => revoke(env, apps, selector, { ...NOW, kinds }))).verdict).toBe("closed");
     },
     async purge() {
       const expired = portal.addSession(PEOPLE.malice, clock - 7200);
       utimesSync(expired, clock - 7200, clock - 7200);
-      await run((job, apps) => purge(job, apps, { grace: 0, maxSkew: Infinity }));
+      await run((env, apps) => purge(env, apps, { grace: 0, maxSkew: Infinity }));
       expect(stateOf("malice").sessions).not.toContain(basename(expired));
     },
     async restoreBackup() {

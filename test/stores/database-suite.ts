@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
 import { StoreError } from "../../src/model/errors.ts";
-import { Locked } from "../../src/stores/patience.ts";
+import { Locked } from "../../src/stores/circuit-breaker.ts";
 import { openDatabase } from "../../src/stores/sql/open.ts";
 import type { TestDatabase } from "../support/servers/common.ts";
 

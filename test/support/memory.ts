@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { type Account, allNames, answersTo } from "../../src/model/account.ts";
 import { type App, type AppHandle, asksFor, type Source } from "../../src/model/app.ts";
+import type { Env } from "../../src/model/env.ts";
 import type { Kind } from "../../src/model/holding.ts";
-import type { Job } from "../../src/model/job.ts";
 import type { Journal } from "../../src/model/journal.ts";
 import { Secret } from "../../src/model/secret.ts";
 
@@ -66,8 +66,8 @@ export function memoryJournal(): Journal {
   return journal as unknown as Journal;
 }
 
-/** `clock.now` is the job's time, which only the test moves. */
-export function memoryJob(journal = memoryJournal()): Job & { clock: { now: number } } {
+/** `clock.now` is the env's time, which only the test moves. */
+export function memoryJob(journal = memoryJournal()): Env & { clock: { now: number } } {
   const clock = { now: Date.UTC(2026, 0, 1) };
   const by = { operator: "test", host: "test" };
   return { journal, by, clock, now: () => clock.now, signal: new AbortController().signal, progress() {} };

@@ -1,8 +1,8 @@
 // Tells which credentials of accounts in use were revoked earlier and are back, as after restoring a backup.
 import { type Identity, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { beganBefore, type Exposure, type Holding, isCredential } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import type { Revocation } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
 import { iso, SECOND } from "../../model/time.ts";
@@ -24,12 +24,12 @@ export function isAnonymous({ owners }: Holding, { kind }: Source): boolean {
  * its revocation. Where its start does not tell, it is left in place as a doubt.
  */
 export async function revokedAmong(
-  job: Job,
+  env: Env,
   app: string,
   source: Source,
   batch: readonly Found[],
 ): Promise<{ back: Set<Found>; doubts: Exposure[] }> {
-  const known = await job.journal.findRevoked(
+  const known = await env.journal.findRevoked(
     app,
     batch.map(({ fingerprint }) => fingerprint),
   );
@@ -40,7 +40,7 @@ export async function revokedAmong(
     const { fingerprint, holding } = found;
     const revoked = byFingerprint
       .get(fingerprint)
-      ?.find(({ owners }) => owners === fingerprintOwners(job.journal, holding.owners));
+      ?.find(({ owners }) => owners === fingerprintOwners(env.journal, holding.owners));
     if (!revoked || holding.keys === "fixed" || beganBefore(holding, revoked.at + 1) === false) continue;
     // Apps keep whole seconds, so a start in the second of the revocation may have come after it.
     const beganEarlier = beganBefore(holding, Math.floor(revoked.at / SECOND) * SECOND) === true;
@@ -72,9 +72,9 @@ export function sparing(
 }
 
 /** The credentials that must stay revoked although their accounts are in use, if the ledger has any for the app. */
-export async function revokedTarget(job: Job, app: string): Promise<Target | undefined> {
-  const rules = await job.journal.revocations.list(app);
-  const remarks = await job.journal.remarks.list(revokedScope(app));
+export async function revokedTarget(env: Env, app: string): Promise<Target | undefined> {
+  const rules = await env.journal.revocations.list(app);
+  const remarks = await env.journal.remarks.list(revokedScope(app));
   if (rules.length === 0 && remarks.length === 0) return undefined;
   const covers = coverage(rules);
   return {
@@ -88,7 +88,7 @@ export async function revokedTarget(job: Job, app: string): Promise<Target | und
       const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));
       const covered = new Set(batch.filter(({ holding }) => covers(holding, source)));
       const { back, doubts } = await revokedAmong(
-        job,
+        env,
         app,
         source,
         batch.filter((found) => !covered.has(found)),

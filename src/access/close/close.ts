@@ -1,6 +1,7 @@
 // The five steps of every command that removes access: plan, lock, sweep, review, judge.
+
+import { type Env, type RunEnv, waitAtMost } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
-import { type Job, type RunningJob, waitAtMost } from "../../model/job.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
 import type { AccessResult } from "../../model/result.ts";
 import { SECOND } from "../../model/time.ts";
@@ -24,41 +25,41 @@ export interface Closing {
 
 /** Each app goes ahead as soon as its plan is there. A failure in one becomes part of the result, and stops no other. */
 export async function closeAll(
-  job: RunningJob,
+  env: RunEnv,
   plans: readonly Promise<AppWork>[],
   closing: Closing,
 ): Promise<AccessResult> {
   const othersLocked = barrier(plans.length);
   const works = plans.map(async (plan) => {
     const planned = await plan;
-    const { work, isLocked, wasFinished } = await tryToLock(job, planned, closing);
+    const { work, isLocked, wasFinished } = await tryToLock(env, planned, closing);
     await othersLocked();
     if (!work.run || !isLocked) return work;
-    const swept = await sweep(job, work.run, { settle: closing.settle, wasFinished });
-    const run = await finish(job, swept);
+    const swept = await sweep(env, work.run, { settle: closing.settle, wasFinished });
+    const run = await finish(env, swept);
     return { ...work, run: withErrors(run, await attempt(() => closing.afterSweep?.({ ...work, run }))) };
   });
-  return conclude(job, await Promise.all(works), closing.people, closing.elsewhere);
+  return conclude(env, await Promise.all(works), closing.people, closing.elsewhere);
 }
 
 /** The same without the edits, for `inspect`, `verify` and dry runs. */
 export async function lookAtAll(
-  job: Job,
+  env: Env,
   works: readonly AppWork[],
   people: readonly Person[],
   elsewhere?: readonly LedgerEntry[],
 ): Promise<AccessResult> {
   const looked = works.map(async (work) => {
     if (!work.run) return work;
-    const run = withPass(work.run, await look(job, work.run));
+    const run = withPass(work.run, await look(env, work.run));
     return { ...work, run: withErrors(run, [...(await readOwnRows(run)).doubts.values()]) };
   });
-  return conclude(job, await Promise.all(looked), people, elsewhere);
+  return conclude(env, await Promise.all(looked), people, elsewhere);
 }
 
 /** Where a guard says no, the app's people are refused, and the run goes on with no targets. */
 async function tryToLock(
-  job: RunningJob,
+  env: RunEnv,
   work: AppWork,
   closing: Closing,
 ): Promise<{ work: AppWork; isLocked: boolean; wasFinished?: boolean }> {
@@ -66,7 +67,7 @@ async function tryToLock(
   if (!run) return { work, isLocked: false };
   try {
     await closing.beforeLock?.(work);
-    const locked = await lock(job, run);
+    const locked = await lock(env, run);
     return { work: { plan, run: locked.run }, isLocked: true, wasFinished: locked.wasFinished };
   } catch (error) {
     const message = messageOf(error);

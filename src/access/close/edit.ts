@@ -1,8 +1,8 @@
 // The passes that remove what they find. Every batch goes into the journal first, and then out of its store.
 import type { App, Source } from "../../model/app.ts";
+import { type RunEnv, retrying } from "../../model/env.ts";
 import { Refusal } from "../../model/errors.ts";
 import { hasExpired } from "../../model/holding.ts";
-import { type RunningJob, retrying } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
 import { isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, attempt, type Pass, type Removed, type Scan, sourcesOf } from "./pass.ts";
@@ -19,7 +19,7 @@ interface QuickOptions {
 }
 
 /** The edits that need no search, for named accounts. A failure is recorded, and the remaining edits go ahead. */
-export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOptions = {}): Promise<Pass> {
+export async function revokeQuick(env: RunEnv, run: AppRun, options: QuickOptions = {}): Promise<Pass> {
   const { only, guard, unfinished = [] } = options;
   const { app } = run;
   const accounts = run.targets.filter((target) => target.subject);
@@ -35,7 +35,7 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
       const found: Batch[] = [];
       for (const source of sources) {
         const taken: Taken[] = [];
-        const one = await scan(job, run, source, {
+        const one = await scan(env, run, source, {
           accountsOnly: true,
           onBatch: async (more) => void taken.push(...more),
         });
@@ -43,7 +43,7 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
         if (one.error) throw one.error;
         found.push({ source, taken });
       }
-      const batches = await recordEdits(job, app, found);
+      const batches = await recordEdits(env, app, found);
       await revokeAll(batches);
       if (tellsApp) await rightsChanged(app, lostRights(batches));
       return batches;
@@ -52,7 +52,7 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
     if (!first) return;
     try {
       const batches = await retrying(() => first.store.transaction(transaction, { alone: guard !== undefined }));
-      scans.push(...read.map((one) => ({ ...one, removed: countRemoved(job, new Map(), one.source, batches) })));
+      scans.push(...read.map((one) => ({ ...one, removed: countRemoved(env, new Map(), one.source, batches) })));
       for (const target of lostRights(batches)) {
         if (tellsApp) untold.delete(target);
         else untold.add(target);
@@ -65,7 +65,7 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
         for (const source of sources) await edit([source], false);
         return;
       }
-      scans.push({ ...(read[0] ?? notRead(job, first)), removed: new Map(), error });
+      scans.push({ ...(read[0] ?? notRead(env, first)), removed: new Map(), error });
       if (first.fallback) await edit([first.fallback], false);
     }
   }
@@ -77,31 +77,31 @@ export async function revokeQuick(job: RunningJob, run: AppRun, options: QuickOp
 }
 
 /** What `revokeQuick` leaves: whole stores, read as a stream and edited in small transactions. */
-export async function revokeSlow(job: RunningJob, run: AppRun, sources: readonly Source[]): Promise<Pass> {
+export async function revokeSlow(env: RunEnv, run: AppRun, sources: readonly Source[]): Promise<Pass> {
   const { app } = run;
   const scans: Scan[] = [];
   for (const source of sources) {
     const isForEveryone = run.targets.some((target) => !target.subject && target.takes(source));
     if (isQuick(source) && !isForEveryone) continue;
-    job.progress(app.name, `clearing ${source.name}`);
+    env.progress(app.name, `clearing ${source.name}`);
     const removed = new Map<Target, Removed>();
     const onBatch = async (taken: readonly Taken[]): Promise<void> => {
-      const batches = await recordEdits(job, app, [{ source, taken }]);
+      const batches = await recordEdits(env, app, [{ source, taken }]);
       const transaction = async (): Promise<void> => {
         await revokeAll(batches);
         await rightsChanged(app, lostRights(batches));
       };
       await retrying(() => source.store.transaction(transaction));
-      countRemoved(job, removed, source, batches);
+      countRemoved(env, removed, source, batches);
     };
     let done: Scan | undefined;
     try {
-      await whileStopped(job, app, source, async () => {
-        done = await scan(job, run, source, { onBatch });
+      await whileStopped(env, app, source, async () => {
+        done = await scan(env, run, source, { onBatch });
       });
-      scans.push({ ...(done ?? notRead(job, source)), removed });
+      scans.push({ ...(done ?? notRead(env, source)), removed });
     } catch (error) {
-      scans.push({ ...(done ?? notRead(job, source)), removed, error, notStopped: done === undefined });
+      scans.push({ ...(done ?? notRead(env, source)), removed, error, notStopped: done === undefined });
     }
   }
   return { scans };
@@ -143,12 +143,12 @@ async function rightsChanged(app: App, targets: readonly Target[]): Promise<void
 }
 
 function countRemoved(
-  job: RunningJob,
+  env: RunEnv,
   counts: Map<Target, Removed>,
   source: Source,
   batches: readonly Batch[],
 ): Map<Target, Removed> {
-  const at = job.now();
+  const at = env.now();
   for (const { target, holding } of batches.find((batch) => batch.source === source)?.taken ?? []) {
     const { count = 0, live = false } = counts.get(target) ?? {};
     const cameBack = hasComeBack(target, source);
@@ -157,6 +157,6 @@ function countRemoved(
   return counts;
 }
 
-function notRead(job: RunningJob, source: Source): Scan {
-  return { source, accountsOnly: false, startedAt: job.now(), endedAt: job.now(), seen: new Map() };
+function notRead(env: RunEnv, source: Source): Scan {
+  return { source, accountsOnly: false, startedAt: env.now(), endedAt: env.now(), seen: new Map() };
 }

@@ -1,16 +1,16 @@
 // The end of the sweep: reads each account's own row back, and tells the ledger and the app's audit table.
 import { type Account, allNames, describe, type Subject } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { RunEnv } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Exposure, Note, Remark } from "../../model/holding.ts";
-import type { RunningJob } from "../../model/job.ts";
 import { isClosed } from "../who/ledger.ts";
 import { type AccountTarget, staysClosed, type Target } from "../who/target.ts";
 import { type AppRun, attempt, errorsOf, withPass } from "./pass.ts";
 import { markClosed, type ReadBack } from "./states.ts";
 import { talliesOf } from "./tally.ts";
 
-export async function finish(job: RunningJob, swept: AppRun): Promise<AppRun> {
+export async function finish(env: RunEnv, swept: AppRun): Promise<AppRun> {
   const { app } = swept;
   const { rows, doubts } = await readOwnRows(swept);
   const hasFailed = errorsOf(swept).length > 0;
@@ -21,11 +21,11 @@ export async function finish(job: RunningJob, swept: AppRun): Promise<AppRun> {
     return { target, emptied: empty.map(({ source }) => source.name), isClean, row: rows.get(target.subject.id) };
   });
   const changed = readBacks.map(({ target }) => target).filter(({ entry }) => entry?.state === "started");
-  const errors = [...doubts.values(), ...(await attempt(() => markClosed(job, app, readBacks)))];
+  const errors = [...doubts.values(), ...(await attempt(() => markClosed(env, app, readBacks)))];
   const remarks = new Map<Target, Remark[]>();
   for (const target of changed) {
-    const by = { ...job.by, ticket: job.tickets?.get(target.person) ?? job.by.ticket };
-    remarks.set(target, await addToTrail({ ...job, by }, app, target.subject));
+    const by = { ...env.by, ticket: env.tickets?.get(target.person) ?? env.by.ticket };
+    remarks.set(target, await addToTrail({ ...env, by }, app, target.subject));
   }
   for (const { target } of readBacks) if (!isClosed(target.entry)) remarks.set(target, [restoredMeanwhile(target)]);
   return withPass(swept, { scans: [], errors, remarks });
@@ -76,8 +76,8 @@ function byId(accounts: readonly Account[]): Map<string, Account> {
 }
 
 /** The app's own audit table is a courtesy: a failure to write it gives a note, and leaves the verdict alone. */
-export async function addToTrail(job: RunningJob, app: App, subject: Subject): Promise<Note[]> {
+export async function addToTrail(env: RunEnv, app: App, subject: Subject): Promise<Note[]> {
   if (subject.deleted) return [];
-  const errors = await attempt(() => app.record?.(subject, job.run.command, { ...job.by, at: job.now() }));
+  const errors = await attempt(() => app.record?.(subject, env.run.command, { ...env.by, at: env.now() }));
   return errors.map((error) => ({ note: `The app's own audit table was not written: ${error}` }));
 }

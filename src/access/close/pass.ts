@@ -103,18 +103,18 @@ export function removedAnything({ scans }: Pass): boolean {
 
 /** The failures that still stand. */
 export function errorsOf(run: AppRun): string[] {
-  const ofSources = run.app.sources.flatMap((source) => standingErrors(scansOf(run, source)));
+  const ofSources = run.app.sources.flatMap((source) => unresolvedErrors(scansOf(run, source)));
   return unique([...ofSources, ...run.passes.flatMap(({ errors = [] }) => errors)]);
 }
 
 /** A read-back that finds nothing clears a source's failure. It says nothing of the memory of an app that was not stopped. */
-function standingErrors(scans: readonly Scan[]): string[] {
+function unresolvedErrors(scans: readonly Scan[]): string[] {
   const isEmptyReadBack = ({ removed, error, seen }: Scan): boolean =>
     !removed && !error && [...seen.values()].every(({ count }) => count === 0);
   const since = scans.slice(scans.findLastIndex(isEmptyReadBack) + 1);
   const lastEdit = scans.findLast(({ removed }) => removed);
-  const standing = [since.findLast(({ error }) => error), lastEdit?.notStopped ? lastEdit : undefined];
-  return standing.filter((scan) => scan !== undefined).map(({ error }) => messageOf(error));
+  const unresolved = [since.findLast(({ error }) => error), lastEdit?.notStopped ? lastEdit : undefined];
+  return unresolved.filter((scan) => scan !== undefined).map(({ error }) => messageOf(error));
 }
 
 /** What the last scan of each source could not decode. */

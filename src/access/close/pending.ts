@@ -1,17 +1,17 @@
 // The names that an app has yet to be asked about, because it did not answer or the run did not get that far.
 import { fold } from "../../model/account.ts";
-import { type Job, log, type RunningJob } from "../../model/job.ts";
+import { type Env, log, type RunEnv } from "../../model/env.ts";
 import type { Mode, Pending, Person } from "../../model/journal.ts";
 import type { Planning } from "../who/plan.ts";
 
 /** Written before any edit, so that `verify --fix` can finish in an app that this run never reaches. */
 export async function leavePending(
-  job: RunningJob,
+  env: RunEnv,
   plannings: readonly Planning[],
   people: readonly Person[],
   { mode, force }: Pick<Pending, "mode" | "force">,
 ): Promise<void> {
-  await job.journal.write(async (journal) => {
+  await env.journal.write(async (journal) => {
     for (const { handle, plan } of plannings) {
       const earlier = await journal.pending.list(handle.name);
       const offboarding = new Set(
@@ -24,11 +24,11 @@ export async function leavePending(
           person,
           mode: offboarding.has(key) ? "offboard" : mode,
           force,
-          since: job.now(),
+          since: env.now(),
         };
         await journal.pending.put(handle.name, key, pending);
         if (!plan?.app)
-          await log(journal, job, { event: "account.pending", app: handle.name, person: person.name, data: { mode } });
+          await log(journal, env, { event: "account.pending", app: handle.name, person: person.name, data: { mode } });
       }
     }
   });
@@ -36,7 +36,7 @@ export async function leavePending(
 
 /** A name that another run has left since `asOf` is a later decision, and stays. */
 export async function dropPending(
-  job: Job,
+  env: Env,
   app: string,
   people: readonly Person[],
   done: Mode,
@@ -44,7 +44,7 @@ export async function dropPending(
 ): Promise<void> {
   const names = new Set(people.map(({ name }) => fold(name)));
   if (names.size === 0) return;
-  await job.journal.write(async (journal) => {
+  await env.journal.write(async (journal) => {
     for (const { person, mode, since } of await journal.pending.list(app)) {
       const key = fold(person.name);
       const isDone = done === "offboard" || mode === done;

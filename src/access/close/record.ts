@@ -1,8 +1,8 @@
 // The one journal write that comes before an edit: fingerprints, undo data, and what the holdings leave behind.
 import { describe } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
+import { log, type RunEnv } from "../../model/env.ts";
 import { endOf, isCredential, keyOfRemark, type Owner } from "../../model/holding.ts";
-import { log, type RunningJob } from "../../model/job.ts";
 import type { Journal, JournalWriter, Notice } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { keepNotices } from "../../model/notice.ts";
@@ -22,21 +22,21 @@ export interface Batch {
 }
 
 /** Resolves to what may be removed. That leaves out the holdings of an account that another run has restored meanwhile. */
-export async function recordEdits(job: RunningJob, app: App, found: readonly Batch[]): Promise<Batch[]> {
+export async function recordEdits(env: RunEnv, app: App, found: readonly Batch[]): Promise<Batch[]> {
   const targets = unique(found.flatMap(({ taken }) => taken.map(({ target }) => target)));
   if (targets.length === 0) return [];
-  return job.journal.write(async (journal) => {
-    const inForce = await markEditing(journal, job, app, targets);
+  return env.journal.write(async (journal) => {
+    const inForce = await markEditing(journal, env, app, targets);
     const batches = found
       .map(({ source, taken }) => ({ source, taken: taken.filter(({ target }) => inForce.has(target)) }))
       .filter(({ taken }) => taken.length > 0);
     for (const batch of batches) {
-      if (isCredential(batch.source.kind)) await keepFingerprints(journal, job, app, batch);
+      if (isCredential(batch.source.kind)) await keepFingerprints(journal, env, app, batch);
       await keepUndo(journal, batch);
       await keepRemarks(journal, batch);
     }
-    await logTaken(journal, job, app, batches);
-    await keepNotices(journal, cameBackNotices(job, app, batches));
+    await logTaken(journal, env, app, batches);
+    await keepNotices(journal, cameBackNotices(env, app, batches));
     return batches;
   });
 }
@@ -52,19 +52,19 @@ export function fingerprintOwners(journal: Journal, owners: readonly Owner[]): s
 
 async function keepFingerprints(
   journal: JournalWriter,
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   { source, taken }: Batch,
 ): Promise<void> {
   const telling = taken.filter(({ holding }) => holding.keys !== "fixed");
   const credentials = telling.map(({ fingerprint, holding }) => ({
     fingerprint,
-    owners: fingerprintOwners(job.journal, holding.owners),
-    at: job.now(),
+    owners: fingerprintOwners(env.journal, holding.owners),
+    at: env.now(),
     expiresAt: holding.absoluteAt ?? holding.expiresAt,
   }));
   await journal.addRevoked(app.name, credentials);
-  if (source.kind === "session" || source.kind === "token") await keepTraces(journal, job, app.name, telling);
+  if (source.kind === "session" || source.kind === "token") await keepTraces(journal, env, app.name, telling);
 }
 
 async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promise<void> {
@@ -83,13 +83,13 @@ async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promi
 }
 
 /** After a theft, what is about to be deleted is the evidence of what the thief added. */
-async function logTaken(journal: JournalWriter, job: RunningJob, app: App, batches: readonly Batch[]): Promise<void> {
+async function logTaken(journal: JournalWriter, env: RunEnv, app: App, batches: readonly Batch[]): Promise<void> {
   const all = batches.flatMap(({ source, taken }) => (source.enables ? [] : taken.map((found) => ({ source, found }))));
   const byTarget = groupBy(all, ({ found }) => found.target);
   for (const target of accountsAmong([...byTarget.keys()]).filter(({ contained }) => contained)) {
-    const holdings = byTarget.get(target)?.map(({ source, found }) => holdingResult(source, found, job.now())) ?? [];
+    const holdings = byTarget.get(target)?.map(({ source, found }) => holdingResult(source, found, env.now())) ?? [];
     const data: TakenData = { account: accountResult(target.subject), holdings };
-    await log(journal, job, { event: TAKEN_EVENT, app: app.name, person: target.person, data });
+    await log(journal, env, { event: TAKEN_EVENT, app: app.name, person: target.person, data });
   }
 }
 
@@ -109,8 +109,8 @@ async function keepRemarks(journal: JournalWriter, { taken }: Batch): Promise<vo
 }
 
 /** Closing it again destroys the evidence that somebody had got back in, so `audit` goes on reporting that. */
-function cameBackNotices(job: RunningJob, app: App, batches: readonly Batch[]): Notice[] {
-  const at = job.now();
+function cameBackNotices(env: RunEnv, app: App, batches: readonly Batch[]): Notice[] {
+  const at = env.now();
   const targets = batches.flatMap(({ source, taken }) =>
     taken.map(({ target }) => target).filter((target) => hasComeBack(target, source)),
   );
@@ -120,7 +120,7 @@ function cameBackNotices(job: RunningJob, app: App, batches: readonly Batch[]): 
     about: subject?.id ?? "revoked",
     severity: "high",
     summary: `${subject ? `The closed account ${describe(subject)} held something again` : "Revoked credentials were back"} on ${iso(at).slice(0, 10)}, and sessctl removed what had come back.`,
-    remedy: `Find out how it came back and whether it was used. For what was removed, run: sessctl report ${job.run.id}`,
+    remedy: `Find out how it came back and whether it was used. For what was removed, run: sessctl report ${env.run.id}`,
     at,
   }));
 }

@@ -2,8 +2,8 @@
 import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { Subjects } from "../../model/account.ts";
 import type { App, Query, Source } from "../../model/app.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { type Exposure, type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
@@ -25,17 +25,17 @@ interface ScanOptions {
 }
 
 /** A pass that only looks. */
-export async function look(job: Job, run: AppRun, sources: readonly Source[] = sourcesOf(run)): Promise<Pass> {
+export async function look(env: Env, run: AppRun, sources: readonly Source[] = sourcesOf(run)): Promise<Pass> {
   const scans: Scan[] = [];
   for (const source of sources) {
-    job.progress(run.app.name, `reading ${source.name}`);
-    scans.push(await scan(job, run, source));
+    env.progress(run.app.name, `reading ${source.name}`);
+    scans.push(await scan(env, run, source));
   }
   return { scans };
 }
 
 /** A failure is part of the value, with what was seen before it. */
-export async function scan(job: Job, run: AppRun, source: Source, options: ScanOptions = {}): Promise<Scan> {
+export async function scan(env: Env, run: AppRun, source: Source, options: ScanOptions = {}): Promise<Scan> {
   const { accountsOnly = false, onBatch } = options;
   const targets = run.targets.filter((target) => target.takes(source) && (target.subject || !accountsOnly));
   const subjects = Subjects.of(subjectsOf(targets));
@@ -46,10 +46,10 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
   const isFirstSweep = !scansOf(run, source).some(({ removed, error }) => removed && !error);
   const seen = new Map<Target, Seen>();
 
-  const since = targets.reduce((latest, target) => Math.max(latest, beganAt(target, job.now())), 0);
+  const since = targets.reduce((latest, target) => Math.max(latest, beganAt(target, env.now())), 0);
   const read = (query: Query, targetsOf: (holding: Holding) => Target[]): ReturnType<typeof readSource> =>
     readSource(
-      job,
+      env,
       run.app,
       source,
       query,
@@ -59,7 +59,7 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
         for (const [target, offer] of groupBy(offers, (each) => each.target)) {
           const choice = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
           const taken = choice.taken.filter(({ holding }) => !holding.kept);
-          const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, job.now())];
+          const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, env.now())];
           const isKept = !onBatch || !isEdited(target);
           const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
           const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
@@ -75,7 +75,7 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
       since,
     );
 
-  const startedAt = job.now();
+  const startedAt = env.now();
   // A hashed code gives its owner away only to a scan that asks for them by name. Sessions are too many to read twice.
   const readsByName = subjects !== undefined && (!everyone || source.kind !== "session");
   let reading = readsByName ? await read(subjects, owning) : {};
@@ -86,7 +86,7 @@ export async function scan(job: Job, run: AppRun, source: Source, options: ScanO
       return readsByName ? [] : owners;
     });
   }
-  return { source, accountsOnly, startedAt, endedAt: job.now(), seen, ...reading };
+  return { source, accountsOnly, startedAt, endedAt: env.now(), seen, ...reading };
 }
 
 /** What had to stay is an exposure for as long as it works. */
@@ -96,7 +96,7 @@ function whyKept(found: readonly Found[], now: number): Exposure[] {
 
 /** Streams one source's holdings to `visit` in batches, and counts the entries that cannot be decoded. Acceptances count from `since`. */
 export async function readSource(
-  job: Job,
+  env: Env,
   app: App,
   source: Source,
   query: Query,
@@ -107,8 +107,8 @@ export async function readSource(
   let unreadable: UnreadableResult | undefined;
   let accepted: Map<string, AcceptanceResult> | undefined;
   const countUnreadable = async (entry: Unreadable): Promise<void> => {
-    accepted ??= await acceptancesOf(job, app.name);
-    const id = findingId(app.name, "unreadable", job.journal.fingerprint(entry.key));
+    accepted ??= await acceptancesOf(env, app.name);
+    const id = findingId(app.name, "unreadable", env.journal.fingerprint(entry.key));
     const acceptance = covering(accepted.get(id), since) ?? covering(accepted.get(all), since);
     unreadable ??= { id: all, source: source.name, count: 0, accepted: 0, entries: [] };
     unreadable.count++;
@@ -119,14 +119,14 @@ export async function readSource(
   };
 
   try {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     const batch: Found[] = [];
     for await (const entry of source.scan(query)) {
-      if (!isUnreadable(entry)) batch.push({ holding: entry, fingerprint: job.journal.fingerprint(entry.key) });
-      else if (!hasExpired(entry, job.now())) await countUnreadable(entry);
+      if (!isUnreadable(entry)) batch.push({ holding: entry, fingerprint: env.journal.fingerprint(entry.key) });
+      else if (!hasExpired(entry, env.now())) await countUnreadable(entry);
       if (batch.length < BATCH) continue;
       await visit(batch.splice(0));
-      stopIfInterrupted(job);
+      stopIfInterrupted(env);
     }
     await visit(batch);
     return { unreadable };

@@ -2,10 +2,10 @@
 
 import { describe, type Identity, type Subject, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import type { Revocable } from "../../model/exposures.ts";
 import { afterRevoke } from "../../model/exposures.ts";
 import { beganBefore, type Exposure, type Holding, isNote, keyOfRemark, type Remark } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import type { Person, Revocation } from "../../model/journal.ts";
 import type { AppPlan } from "../who/plan.ts";
 import type { Found, Target } from "../who/target.ts";
@@ -30,7 +30,7 @@ export interface Selection {
 }
 
 /** With `--all`, the plan matches the excepted accounts. */
-export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, before, spared }: Selection): AppWork {
+export function select(env: Env, plan: AppPlan, selector: Selector, { kinds, before, spared }: Selection): AppWork {
   const { matches, refused } = plan;
   return workOn(plan, (app): Target[] => {
     const target = (person: string, choose: Target["choose"], subject?: Subject): Target => ({
@@ -42,7 +42,7 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       remarks: warnings(app, kinds, selector),
       takes: ({ kind }) => kinds.some((each) => each === kind),
       review: (found) =>
-        outliving(job, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
+        outliving(env, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
     });
     if ("fingerprint" in selector) {
       const { fingerprint } = selector;
@@ -55,9 +55,9 @@ export function select(job: Job, plan: AppPlan, selector: Selector, { kinds, bef
       ];
     }
     if ("user" in selector)
-      return matches.map(({ person, subject }) => target(person, byTime(job, app, before), subject));
+      return matches.map(({ person, subject }) => target(person, byTime(env, app, before), subject));
     const except = Subjects.of(matches.map(({ subject }) => subject));
-    return refused.length > 0 ? [] : [target("everyone", unlessSpared(spared, except, byTime(job, app, before)))];
+    return refused.length > 0 ? [] : [target("everyone", unlessSpared(spared, except, byTime(env, app, before)))];
   });
 }
 
@@ -110,14 +110,14 @@ function byFingerprint(wanted: readonly string[]): Choose {
   });
 }
 
-function byTime(job: Job, app: App, before: number | undefined): Choose {
+function byTime(env: Env, app: App, before: number | undefined): Choose {
   /** Whose revoked credential came back. What they hold by now may have been minted with it. */
   const tainted = new Set<string>();
   const ownersOf = ({ holding }: Found): string[] => holding.owners.map(({ by, value }) => `${by}:${value}`);
   return async (offer, source, isFirstSweep) => {
     const batch = offer.filter(({ holding }) => !isAnonymous(holding, source));
     if (before === undefined) return { taken: batch };
-    const returned = isFirstSweep ? new Set<Found>() : (await revokedAmong(job, app.name, source, batch)).back;
+    const returned = isFirstSweep ? new Set<Found>() : (await revokedAmong(env, app.name, source, batch)).back;
     for (const owner of [...returned].flatMap(ownersOf)) tainted.add(owner);
     const isUndated = ({ holding }: Found): boolean => isFirstSweep && beganBefore(holding, before) === undefined;
     const isTainted = (found: Found): boolean =>
@@ -131,10 +131,10 @@ function byTime(job: Job, app: App, before: number | undefined): Choose {
 }
 
 /** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
-async function outliving(job: Job, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
-  const remarks = await job.journal.remarks.list(who ? ownScope(app, who) : revokedScope(app.name));
+async function outliving(env: Env, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
+  const remarks = await env.journal.remarks.list(who ? ownScope(app, who) : revokedScope(app.name));
   for (const kind of kinds) {
-    const own = await afterRevoke(app.exposures, kind, { who, revokedAt: job.now() });
+    const own = await afterRevoke(app.exposures, kind, { who, revokedAt: env.now() });
     const isAccountedFor = app.sources.some((source) => source.kind === kind) || own.some((remark) => !isNote(remark));
     remarks.push(...own, ...(isAccountedFor ? [] : [noSource(app, kind)]));
   }

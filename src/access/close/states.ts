@@ -3,8 +3,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Account, describe, identityOf } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import { exclusively, log, type RunEnv } from "../../model/env.ts";
 import { Refusal } from "../../model/errors.ts";
-import { exclusively, log, type RunningJob } from "../../model/job.ts";
 import type { JournalWriter, LedgerEntry, Register } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
 import { accountResult } from "../result/summary.ts";
@@ -24,18 +24,18 @@ export interface ReadBack {
 }
 
 /** Writes the intent, before any edit. It leaves out the accounts about which another run has since decided otherwise. */
-export async function markStarted(job: RunningJob, app: App, targets: readonly AccountTarget[]): Promise<Begun> {
+export async function markStarted(env: RunEnv, app: App, targets: readonly AccountTarget[]): Promise<Begun> {
   const write = (holdsRestoreLock: boolean): Promise<Begun | undefined> =>
-    job.journal.write(async (journal) => {
+    env.journal.write(async (journal) => {
       const entries = await reread(journal, app, targets);
       const mayBeRestoring = [...entries.values()].some((entry) => entry?.state === "restoring");
       if (mayBeRestoring && !holdsRestoreLock) return undefined;
       const begun = new Map([...entries].filter(([target, entry]) => !isOverruled(target, entry)));
-      for (const [target, earlier] of begun) await start(journal, job, app, target, earlier);
+      for (const [target, earlier] of begun) await start(journal, env, app, target, earlier);
       return begun;
     });
   if (targets.length === 0) return new Map();
-  return (await write(false)) ?? (await exclusively(job, restoreLock(app), () => write(true))) ?? new Map();
+  return (await write(false)) ?? (await exclusively(env, restoreLock(app), () => write(true))) ?? new Map();
 }
 
 /** Only `offboard` and `contain` decide anew. Other runs uphold a decision that they read earlier, and that may be gone. */
@@ -49,7 +49,7 @@ function isSameDecision(planned: LedgerEntry | undefined, now: LedgerEntry | und
 
 async function start(
   journal: JournalWriter,
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   target: AccountTarget,
   stored: LedgerEntry | undefined,
@@ -58,17 +58,17 @@ async function start(
   const isAnother = target.intent === "close" && mayBeNamesake(app, { subject: target.subject, entry: stored });
   const earlier = isAnother ? undefined : stored;
   if (isAnother) await journal.undo.drop(target.scope);
-  const entry = startedEntry(job, app, target, earlier);
+  const entry = startedEntry(env, app, target, earlier);
   // What an earlier, restored closure left must not come back with this one.
   const left = earlier?.state === "restored" ? await journal.undo.list(entry.key) : [];
   for (const { key, owed } of left) if (!owed) await journal.undo.drop(entry.key, key);
   await save(journal, target, entry, earlier);
   if (isClosed(earlier) && earlier?.mode === entry.mode) return;
   const data = { mode: entry.mode, account: accountResult(target.subject) };
-  await log(journal, job, { event: "account.started", app: app.name, person: target.person, data });
+  await log(journal, env, { event: "account.started", app: app.name, person: target.person, data });
 }
 
-function startedEntry(job: RunningJob, app: App, target: AccountTarget, stored: LedgerEntry | undefined): LedgerEntry {
+function startedEntry(env: RunEnv, app: App, target: AccountTarget, stored: LedgerEntry | undefined): LedgerEntry {
   const { scope, subject, person, aliased, intent } = target;
   const earlier = isClosed(stored) ? stored : undefined;
   const mode = earlier?.mode === "offboard" ? "offboard" : target.mode;
@@ -89,22 +89,22 @@ function startedEntry(job: RunningJob, app: App, target: AccountTarget, stored: 
     forced: target.forced || earlier?.forced,
     contained: (mode === "offboard" && (target.contained || wasContained(earlier))) || undefined,
     wasAdmin: subject.admin || earlier?.wasAdmin,
-    lookBackTo: job.lookBackTo ?? earlier?.lookBackTo,
+    lookBackTo: env.lookBackTo ?? earlier?.lookBackTo,
     state: ongoing?.state ?? "started",
-    since: earlier?.since ?? job.now(),
-    revokedAt: earlier?.revokedAt ?? job.now(),
-    run: ongoing?.run ?? job.run.id,
-    decidedIn: ongoing && intent !== "close" ? ongoing.decidedIn : job.run.id,
+    since: earlier?.since ?? env.now(),
+    revokedAt: earlier?.revokedAt ?? env.now(),
+    run: ongoing?.run ?? env.run.id,
+    decidedIn: ongoing && intent !== "close" ? ongoing.decidedIn : env.run.id,
     emptied: earlier?.emptied ?? emptiedOnceClosed.map(({ name }) => name),
   };
 }
 
 /** Takes the intent back, after a guard has said no. */
-export async function withdraw(job: RunningJob, app: App, begun: Begun): Promise<void> {
-  await job.journal.write(async (journal) => {
+export async function withdraw(env: RunEnv, app: App, begun: Begun): Promise<void> {
+  await env.journal.write(async (journal) => {
     for (const [{ scope, person, subject }, earlier] of begun) {
       await (earlier ? journal.entries.put(app.name, scope, earlier) : journal.entries.drop(app.name, scope));
-      await log(journal, job, { event: "account.refused", app: app.name, person, data: { id: subject.id } });
+      await log(journal, env, { event: "account.refused", app: app.name, person, data: { id: subject.id } });
     }
   });
 }
@@ -112,7 +112,7 @@ export async function withdraw(job: RunningJob, app: App, begun: Begun): Promise
 /** Comes before each edit, and resolves to the targets that may still be edited. */
 export async function markEditing(
   journal: JournalWriter,
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   targets: readonly Target[],
 ): Promise<Set<Target>> {
@@ -120,16 +120,16 @@ export async function markEditing(
   for (const [target, entry] of await reread(journal, app, accountsAmong(targets))) {
     // Signed tickets are counted from here, and a kill before the caches are cleared must not look finished.
     if (entry && isClosed(entry))
-      await save(journal, target, { ...entry, state: "started", revokedAt: job.now() }, entry);
+      await save(journal, target, { ...entry, state: "started", revokedAt: env.now() }, entry);
     else inForce.delete(target);
   }
   return inForce;
 }
 
-export async function markClosed(job: RunningJob, app: App, readBacks: readonly ReadBack[]): Promise<void> {
+export async function markClosed(env: RunEnv, app: App, readBacks: readonly ReadBack[]): Promise<void> {
   if (readBacks.length === 0) return;
   const targets = readBacks.map(({ target }) => target);
-  await job.journal.write(async (journal) => {
+  await env.journal.write(async (journal) => {
     const entries = await reread(journal, app, targets);
     for (const { target, emptied, isClean, row } of readBacks) {
       const entry = entries.get(target);
@@ -167,17 +167,17 @@ export interface Restoring {
 }
 
 /** Takes the entry through restoring to restored. A run that closes the account meanwhile waits for the end. */
-export function whileRestoring(job: RunningJob, app: App, planned: LedgerEntry, steps: Restoring): Promise<void> {
-  return exclusively(job, restoreLock(app), async () => {
-    const restoring = await job.journal.write(async (journal) => {
+export function whileRestoring(env: RunEnv, app: App, planned: LedgerEntry, steps: Restoring): Promise<void> {
+  return exclusively(env, restoreLock(app), async () => {
+    const restoring = await env.journal.write(async (journal) => {
       const entry = await refuseIfDecidedSince(journal, planned);
-      const next: LedgerEntry = { ...entry, state: "restoring", decidedIn: job.run.id };
+      const next: LedgerEntry = { ...entry, state: "restoring", decidedIn: env.run.id };
       await steps.first(journal, entry);
       await journal.entries.put(app.name, next.key, next);
       return next;
     });
     await steps.giveBack();
-    await job.journal.write(async (journal) => {
+    await env.journal.write(async (journal) => {
       await steps.last(journal);
       await journal.entries.put(app.name, restoring.key, { ...restoring, state: "restored" });
     });

@@ -1,11 +1,11 @@
 // The sweep step: clears the slow sources, then waits and looks again until a pass finds nothing.
 import type { App, Source } from "../../model/app.ts";
-import { type RunningJob, wait } from "../../model/job.ts";
+import { type RunEnv, wait } from "../../model/env.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";
 import { isEdited, staysClosed, subjectsOf, type Target } from "../who/target.ts";
 import { revokeQuick, revokeSlow, stillHolding } from "./edit.ts";
 import { type AppRun, attempt, errorsOf, removedAnything, scansOf, sourcesOf, withErrors, withPass } from "./pass.ts";
-import { payOwedStarts } from "./pause.ts";
+import { restartStopped } from "./pause.ts";
 import { look } from "./scan.ts";
 
 const MOST_SWEEPS = 4;
@@ -19,9 +19,9 @@ export interface SweepOptions {
   readonly wasFinished?: boolean;
 }
 
-export async function sweep(job: RunningJob, locked: AppRun, { settle, wasFinished }: SweepOptions): Promise<AppRun> {
+export async function sweep(env: RunEnv, locked: AppRun, { settle, wasFinished }: SweepOptions): Promise<AppRun> {
   const { app, targets } = locked;
-  let run = await firstSweep(job, locked, wasFinished);
+  let run = await firstSweep(env, locked, wasFinished);
   const foundNothing = !run.passes.some(removedAnything) && errorsOf(run).length === 0;
   if (targets.length === 0 || (wasFinished && foundNothing)) {
     return withErrors(
@@ -36,35 +36,35 @@ export async function sweep(job: RunningJob, locked: AppRun, { settle, wasFinish
   for (let sweeps = 1; ; ) {
     await invalidate(app, targets);
     const watchUntil = settle === undefined ? writeBackEnd(run) : 0;
-    const waiting = settle ?? Math.max(USUAL_WAIT, watchUntil - job.now());
-    job.progress(app.name, `waiting ${formatDuration(waiting)} for requests in flight`);
-    await wait(job, settle ?? USUAL_WAIT);
+    const waiting = settle ?? Math.max(USUAL_WAIT, watchUntil - env.now());
+    env.progress(app.name, `waiting ${formatDuration(waiting)} for requests in flight`);
+    await wait(env, settle ?? USUAL_WAIT);
     // A request in flight may have filled the cache again with what it read before the edit.
     const cacheErrors = await invalidate(app, targets);
-    const mayStillBeWritten = job.now() < watchUntil && !job.signal.aborted;
-    const readBack = await look(job, run);
+    const mayStillBeWritten = env.now() < watchUntil && !env.signal.aborted;
+    const readBack = await look(env, run);
     run = withPass(run, readBack);
     const holding = stillHolding(readBack);
     if (holding.length === 0 && mayStillBeWritten) continue;
     if (holding.length === 0 || sweeps === MOST_SWEEPS) return withErrors(run, cacheErrors);
 
     sweeps += 1;
-    const quick = await revokeQuick(job, run, { only: holding });
-    const slow = await revokeSlow(job, withPass(run, quick), holding);
+    const quick = await revokeQuick(env, run, { only: holding });
+    const slow = await revokeSlow(env, withPass(run, quick), holding);
     run = withPass(withPass(run, quick), slow);
     if (![quick, slow].some(removedAnything)) return withErrors(run, cacheErrors);
   }
 }
 
 /** A session that is only in the app's memory reaches the file when the app stops, so a first run always stops it. */
-async function firstSweep(job: RunningJob, locked: AppRun, wasFinished = false): Promise<AppRun> {
+async function firstSweep(env: RunEnv, locked: AppRun, wasFinished = false): Promise<AppRun> {
   const paused = wasFinished ? sourcesOf(locked).filter(({ pause }) => pause) : [];
-  const looked = await look(job, locked, paused);
+  const looked = await look(env, locked, paused);
   const holding = stillHolding(looked);
   const run = withPass(locked, looked);
   const sources = sourcesOf(run).filter((source) => !paused.includes(source) || holding.includes(source));
-  const swept = withPass(run, await revokeSlow(job, run, sources));
-  return withErrors(swept, await attempt(() => payOwedStarts(job, run.app)));
+  const swept = withPass(run, await revokeSlow(env, run, sources));
+  return withErrors(swept, await attempt(() => restartStopped(env, run.app)));
 }
 
 /** Until when a request that was in flight can put back a live session that would then work. Zero if none was removed. */

@@ -1,5 +1,5 @@
 // Lets `whose` know a revoked credential again where its fingerprint does not follow from the leaked string alone.
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { JournalWriter, Revoked } from "../../model/journal.ts";
 import { storedOf } from "../../model/stored.ts";
 import type { Found } from "../who/target.ts";
@@ -10,7 +10,7 @@ const PART_OF = "part of ";
 /** Keeps a fingerprint of each stored value, and the salts that lead from a secret to those values. */
 export async function keepTraces(
   journal: JournalWriter,
-  job: Job,
+  env: Env,
   app: string,
   revoked: readonly Found[],
 ): Promise<void> {
@@ -20,14 +20,14 @@ export async function keepTraces(
     const expiresAt = holding.absoluteAt ?? holding.expiresAt;
     for (const value of values.filter((each) => each.reveal() !== holding.key.reveal())) {
       traces.push({
-        fingerprint: job.journal.fingerprint(value),
+        fingerprint: env.journal.fingerprint(value),
         owners: PART_OF + fingerprint,
-        at: job.now(),
+        at: env.now(),
         expiresAt,
       });
     }
     for (const [index, { ends, ...salt }] of salts.entries()) {
-      const tail = ends && { length: ends.reveal().length, fingerprint: job.journal.fingerprint(ends) };
+      const tail = ends && { length: ends.reveal().length, fingerprint: env.journal.fingerprint(ends) };
       await journal.salts.put(app, `${fingerprint}/${index}`, { ...salt, tail, expiresAt });
     }
   }

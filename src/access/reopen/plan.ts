@@ -1,9 +1,9 @@
 // Which accounts a restore is about: those of some people, or those that one run closed.
 import { describe, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import { isCredential, isFactor } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import type { LedgerEntry, Person, Run } from "../../model/journal.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import { quoted } from "../../model/shell.ts";
@@ -39,14 +39,14 @@ export interface RestorePlan {
 }
 
 export async function planRestore(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   whom: Whom,
   keepFactors: boolean,
 ): Promise<RestorePlan> {
-  const found = "run" in whom ? await planRun(job, handles, whom.run) : await planPeople(job, handles, whom.people);
+  const found = "run" in whom ? await planRun(env, handles, whom.run) : await planPeople(env, handles, whom.people);
   const reopenings = found.plans.flatMap((plan) => reopeningsIn(plan, keepFactors));
-  const pending = (await Promise.all(handles.map(({ name }) => job.journal.pending.list(name)))).flat();
+  const pending = (await Promise.all(handles.map(({ name }) => env.journal.pending.list(name)))).flat();
   const waiting = [
     ...found.plans.flatMap(({ matches }) => matches.filter(({ entry }) => entry)).map(({ person }) => person),
     ...pending.map(({ person }) => person.name),
@@ -67,18 +67,18 @@ export async function planRestore(
 
 type Found = Omit<RestorePlan, "reopenings">;
 
-async function planPeople(job: Job, handles: readonly AppHandle[], people: readonly Person[]): Promise<Found> {
-  return { people, plans: await planStrictly(job, handles, people, "as-closed"), left: [] };
+async function planPeople(env: Env, handles: readonly AppHandle[], people: readonly Person[]): Promise<Found> {
+  return { people, plans: await planStrictly(env, handles, people, "as-closed"), left: [] };
 }
 
 /** It goes by the ledger and not by names, so that it undoes this run and no other decision. */
-async function planRun(job: Job, handles: readonly AppHandle[], id: string): Promise<Found> {
-  const runs = await job.journal.runs.list();
+async function planRun(env: Env, handles: readonly AppHandle[], id: string): Promise<Found> {
+  const runs = await env.journal.runs.list();
   const run = runs.find((each) => each.id === id);
   if (run?.command !== "offboard" && run?.command !== "contain") {
     throw new Refusal(`${id} is not a run of offboard or contain. sessctl log lists the runs`);
   }
-  const named = await peopleOf(job, run);
+  const named = await peopleOf(env, run);
   const fixes = new Set(runs.flatMap((each) => (each.command === "verify" ? each.id : [])));
   const left: LeftResult[] = [];
   const pending: Person[] = [];
@@ -89,7 +89,7 @@ async function planRun(job: Job, handles: readonly AppHandle[], id: string): Pro
     const leave = ({ person, account }: LedgerEntry, why: LeftResult["why"], because: string): void =>
       void left.push({ app: name, person, why, message: `${describe(account)} in ${name} ${because}` });
     const own: LedgerEntry[] = [];
-    for (const entry of await job.journal.entries.list(name)) {
+    for (const entry of await env.journal.entries.list(name)) {
       const relation = relationOf(entry, run as Run, named, fixes);
       const remedy = `so it stays closed. To restore it too, run: sessctl restore ${quoted(entry.person)}`;
       if (relation === "own") own.push(entry);
@@ -97,7 +97,7 @@ async function planRun(job: Job, handles: readonly AppHandle[], id: string): Pro
       else if (relation === "closed-again")
         leave(entry, relation, `was closed again by run ${entry.decidedIn}, ${remedy}`);
     }
-    const waiting = await job.journal.pending.list(name);
+    const waiting = await env.journal.pending.list(name);
     pending.push(
       ...waiting.flatMap(({ person, since }) =>
         named.has(fold(person.name)) && isDuring(run as Run, since) ? person : [],
@@ -125,9 +125,9 @@ async function planRun(job: Job, handles: readonly AppHandle[], id: string): Pro
 }
 
 /** The names that the run was given, in lower case. */
-async function peopleOf(job: Job, { id }: Run): Promise<Set<string>> {
+async function peopleOf(env: Env, { id }: Run): Promise<Set<string>> {
   let names: readonly string[] = [];
-  for await (const { event, data } of job.journal.readLog({ run: id })) {
+  for await (const { event, data } of env.journal.readLog({ run: id })) {
     if (event === "run.started") names = (data as { people?: string[] }).people ?? [];
   }
   return new Set(names.map(fold));

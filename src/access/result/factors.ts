@@ -1,9 +1,9 @@
 // Second factors and further addresses, which closing leaves in place.
 import { Subjects } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import { type Exposure, isFactor } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import type { HoldingResult } from "../../model/result.ts";
 import { readSource } from "../close/scan.ts";
 import { type AccountTarget, type Check, subjectsOf } from "../who/target.ts";
@@ -17,7 +17,7 @@ export interface Factors {
 
 /** One scan of each source for all of the accounts. */
 export async function factorsOf(
-  job: Job,
+  env: Env,
   app: App,
   targets: readonly AccountTarget[],
   isWanted = ({ kind }: Source): boolean => isFactor(kind),
@@ -27,10 +27,10 @@ export async function factorsOf(
   const subjects = Subjects.of(subjectsOf(targets));
   if (!subjects) return { held, errors };
   for (const source of app.sources.filter(isWanted)) {
-    const { error } = await readSource(job, app, source, subjects, async (batch) => {
+    const { error } = await readSource(env, app, source, subjects, async (batch) => {
       for (const found of batch) {
         for (const { id } of subjects.owning(found.holding.owners)) {
-          held.set(id, [...(held.get(id) ?? []), holdingResult(source, found, job.now())]);
+          held.set(id, [...(held.get(id) ?? []), holdingResult(source, found, env.now())]);
         }
       }
     });
@@ -45,10 +45,10 @@ export function unlistedNotes({ errors }: Factors): string[] {
 }
 
 /** Where nothing disables an account, replacing its address is what closes "forgot password". A further one undoes that. */
-export function openAddresses(job: Job, app: App, targets: readonly AccountTarget[]): Check {
+export function openAddresses(env: Env, app: App, targets: readonly AccountTarget[]): Check {
   return async function* () {
     if (app.sources.some(({ enables }) => enables)) return;
-    const { held, errors } = await factorsOf(job, app, targets, ({ kind }) => kind === "further-address");
+    const { held, errors } = await factorsOf(env, app, targets, ({ kind }) => kind === "further-address");
     for (const target of targets) {
       const own = held.get(target.subject.id);
       if (own) yield [target, [furtherAddresses(own)]];

@@ -1,7 +1,7 @@
 // Turns what people left behind into exposures. It asks the stores each time, so a thing that is deleted is no longer named.
 import type { App } from "../../model/app.ts";
+import { type Env, lookBackOf } from "../../model/env.ts";
 import type { Exposure } from "../../model/holding.ts";
-import { type Job, lookBackOf } from "../../model/job.ts";
 import type { Undo } from "../../model/journal.ts";
 import type { Maker, Thing } from "../../model/left-behind.ts";
 import { groupBy } from "../../model/lists.ts";
@@ -16,9 +16,9 @@ const TIES: Readonly<Record<Thing["tie"], string>> = {
   "only-owner": "Nobody but this person owns the",
 };
 
-export function leftBehindBy(job: Job, app: App, targets: readonly AccountTarget[]): Check[] {
-  const byMaker = new Map(targets.map((target) => [makerOf(job, app, target), target]));
-  return [newAdministrators(job, app), ...(app.leftBehind ?? [])].map(
+export function leftBehindBy(env: Env, app: App, targets: readonly AccountTarget[]): Check[] {
+  const byMaker = new Map(targets.map((target) => [makerOf(env, app, target), target]));
+  return [newAdministrators(env, app), ...(app.leftBehind ?? [])].map(
     (list): Check =>
       async function* () {
         for (const thing of await list([...byMaker.keys()])) {
@@ -31,20 +31,20 @@ export function leftBehindBy(job: Job, app: App, targets: readonly AccountTarget
   );
 }
 
-export function makerOf(job: Job, app: App, { subject, entry, scope, mode }: AccountTarget): Maker {
+export function makerOf(env: Env, app: App, { subject, entry, scope, mode }: AccountTarget): Maker {
   const closure = isClosed(entry) ? entry : undefined;
-  const since = job.lookBackTo ?? closure?.lookBackTo;
+  const since = env.lookBackTo ?? closure?.lookBackTo;
   let taken: Promise<Map<string | undefined, Undo[]>> | undefined;
   const tableOf = (undo: Undo): string | undefined => app.sources.find(({ name }) => name === undo.source)?.table;
   return {
     subject,
     wasAdmin: subject.admin || closure?.wasAdmin === true,
     closedAt: closure?.revokedAt ?? Number.POSITIVE_INFINITY,
-    lookBackTo: since ?? lookBackOf(job, closure?.since),
+    lookBackTo: since ?? lookBackOf(env, closure?.since),
     theft: mode === "contain" ? (since === undefined ? "undated" : "dated") : undefined,
     async takenFrom(table) {
       if (!closure) return [];
-      taken ??= job.journal.undo.list(scope).then((all) => groupBy(all, tableOf));
+      taken ??= env.journal.undo.list(scope).then((all) => groupBy(all, tableOf));
       return (await taken).get(table)?.map(({ value }) => value) ?? [];
     },
   };

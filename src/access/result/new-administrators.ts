@@ -1,12 +1,12 @@
 // The administrators whom a closed account could have made. No app records who made one, so it goes by when.
 import { type Account, describe, latestCreation } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { LeftBehind, Maker, Thing } from "../../model/left-behind.ts";
 import { continues, isSerial, type Seen, seenIn, snapshotsFrom } from "../../model/snapshot.ts";
 import { iso } from "../../model/time.ts";
 
-export function newAdministrators({ journal }: Job, app: App): LeftBehind {
+export function newAdministrators({ journal }: Env, app: App): LeftBehind {
   return async (makers) => {
     const concerned = makers.filter(({ wasAdmin, theft }) => wasAdmin || theft);
     if (concerned.length === 0) return [];

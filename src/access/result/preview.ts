@@ -1,5 +1,5 @@
 // What a command is about to do, for the question that comes before it.
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { Person } from "../../model/journal.ts";
 import type { AccessResult, AppResult } from "../../model/result.ts";
 import { type AppWork, sourcesOf, withErrors, withPass } from "../close/pass.ts";
@@ -21,25 +21,25 @@ export interface Preview extends Pick<AccessResult, "notCovered" | "passedOver">
 export type Confirm<T = Preview> = (plan: T) => Promise<void>;
 
 export async function preview(
-  job: Job,
+  env: Env,
   plannings: readonly Planning[],
   workOf: (plan: AppPlan) => AppWork,
   people: readonly Person[],
 ): Promise<Preview> {
   const waiting = plannings.filter(({ plan }) => !plan).map(({ handle }) => handle.name);
   const plans = await secondRound(
-    job,
+    env,
     answered(plannings).map((plan) => planToFollow(workOf(plan), people)),
     people,
   );
   const apps = answered(plannings).map(async (plan, index) => {
     const { run } = workOf(plan);
-    const findings = await findingsOf(job, plans[index] ?? plan, people);
+    const findings = await findingsOf(env, plans[index] ?? plan, people);
     if (!run) return unsearched(plan.name, findings.untouched, plan.error === undefined ? [] : [plan.error]);
     const quick = run.targets.every(({ subject }) => subject) ? sourcesOf(run).filter(({ slow }) => !slow) : [];
     const differences = (await run.app.settingsDiffer?.()) ?? [];
-    return toResult(withErrors(withPass(run, await look(job, run, quick)), differences), findings);
+    return toResult(withErrors(withPass(run, await look(env, run, quick)), differences), findings);
   });
-  const passedOver = await skippedResults(job, skippedIn(answered(plannings), people));
-  return { apps: await Promise.all(apps), waiting, notCovered: job.leftOut, passedOver };
+  const passedOver = await skippedResults(env, skippedIn(answered(plannings), people));
+  return { apps: await Promise.all(apps), waiting, notCovered: env.leftOut, passedOver };
 }

@@ -4,7 +4,7 @@ import { findingId } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { AppResult, ExposureResult, TargetResult } from "../../model/result.ts";
-import { judge, judgeApp, judgeExposure, judgeSight, judgeStep } from "./verdict.ts";
+import { judge, judgeApp, judgeCoverage, judgeExposure, judgeStep } from "./verdict.ts";
 
 export function settleProviders(results: readonly AppResult[], apps: readonly (App | undefined)[]): AppResult[] {
   const closed = new Map(results.map((result) => [result.app, closedIn(result)]));
@@ -12,7 +12,7 @@ export function settleProviders(results: readonly AppResult[], apps: readonly (A
     const providers = Object.entries(apps[index]?.providers ?? {});
     if (providers.length === 0) return result;
     const { verdict: _, verdicts: __, closesAt: ___, ...app } = result;
-    const sight = judgeSight(app.errors, app.unreadable);
+    const coverage = judgeCoverage(app.errors, app.unreadable);
     const targets = app.targets.map((target): TargetResult => {
       const done = providers.filter(([, other]) => closed.get(other)?.has(fold(target.person)));
       const isFor = (provider: string, { id }: ExposureResult): boolean =>
@@ -22,7 +22,7 @@ export function settleProviders(results: readonly AppResult[], apps: readonly (A
       const settled = done.filter(([provider]) => target.exposures.some((each) => isFor(provider, each)));
       const exposures = target.exposures.filter((each) => !settled.some(([provider]) => isFor(provider, each)));
       const notes = settled.map(([, other]) => `The account signs in through ${other}, where this person is closed.`);
-      const judged = judge([sight, ...target.steps.map(judgeStep), ...exposures.map(judgeExposure)]);
+      const judged = judge([coverage, ...target.steps.map(judgeStep), ...exposures.map(judgeExposure)]);
       return { ...target, ...judged, exposures, notes: [...target.notes, ...notes] };
     });
     return judgeApp({ ...app, targets });
@@ -31,7 +31,7 @@ export function settleProviders(results: readonly AppResult[], apps: readonly (A
 
 /** The names of the people who can no longer sign in there. What that app itself leaves open stays in its own verdict. */
 function closedIn({ targets, errors, unreadable }: AppResult): Set<string> {
-  if (judgeSight(errors, unreadable).verdict !== "closed") return new Set();
+  if (judgeCoverage(errors, unreadable).verdict !== "closed") return new Set();
   const holdsNothing = ({ steps }: TargetResult): boolean =>
     steps.some(({ kind }) => kind === "password") && steps.every(({ remaining }) => remaining === 0);
   const namesOf = ({ person, account }: TargetResult): string[] =>

@@ -1,8 +1,8 @@
 // The review step: collects what no source holds, from the profile, the journal and what people left behind.
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { onceClosed } from "../../model/exposures.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
 import { type AppRun, attempt } from "../close/pass.ts";
 import { leftStopped } from "../close/pause.ts";
@@ -17,7 +17,7 @@ export interface Review {
   readonly errors: readonly string[];
 }
 
-export async function review(job: Job, run: AppRun): Promise<Review> {
+export async function review(env: Env, run: AppRun): Promise<Review> {
   const accounts = accountsAmong(run.targets).filter(({ intent }) => intent !== "reopen");
   async function* ownChecks(): ReturnType<Check> {
     for (const target of run.targets) {
@@ -26,17 +26,17 @@ export async function review(job: Job, run: AppRun): Promise<Review> {
       yield [target, await target.review(kinds.map(({ source }) => source.kind))];
     }
   }
-  return runChecks([...accountChecks(job, run.app, accounts), ownChecks]);
+  return runChecks([...accountChecks(env, run.app, accounts), ownChecks]);
 }
 
-export function accountChecks(job: Job, app: App, accounts: readonly AccountTarget[]): Check[] {
+export function accountChecks(env: Env, app: App, accounts: readonly AccountTarget[]): Check[] {
   if (accounts.length === 0) return [];
   const ofProfile = app.exposures.map(
     (rule): Check =>
       async function* () {
         for (const target of accounts) {
           const { subject, entry } = target;
-          yield [target, await onceClosed(rule, subject, entry && isClosed(entry) ? entry.revokedAt : job.now())];
+          yield [target, await onceClosed(rule, subject, entry && isClosed(entry) ? entry.revokedAt : env.now())];
         }
       },
   );
@@ -55,13 +55,13 @@ export function accountChecks(job: Job, app: App, accounts: readonly AccountTarg
     }
   }
   async function* ofJournal(): ReturnType<Check> {
-    const stopped = (await leftStopped(job, app)).map(({ name }) => stoppedExposure(name));
+    const stopped = (await leftStopped(env, app)).map(({ name }) => stoppedExposure(name));
     for (const target of accounts) {
-      yield [target, isClosed(target.entry) ? await job.journal.remarks.list(target.scope) : []];
+      yield [target, isClosed(target.entry) ? await env.journal.remarks.list(target.scope) : []];
       yield [target, stopped];
     }
   }
-  return [...ofProfile, notMapped, openAddresses(job, app, accounts), ...leftBehindBy(job, app, accounts), ofJournal];
+  return [...ofProfile, notMapped, openAddresses(env, app, accounts), ...leftBehindBy(env, app, accounts), ofJournal];
 }
 
 export async function runChecks(checks: readonly Check[]): Promise<Review> {

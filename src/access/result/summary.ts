@@ -19,7 +19,7 @@ import { type Tally, talliesOf } from "../close/tally.ts";
 import type { Doubt } from "../who/doubts.ts";
 import { beganAt, type Target } from "../who/target.ts";
 import { holdingResult } from "./holdings.ts";
-import { judge, judgeApp, judgeExposure, judgeSight, judgeStep } from "./verdict.ts";
+import { judge, judgeApp, judgeCoverage, judgeExposure, judgeStep } from "./verdict.ts";
 
 /** What a result says besides what the passes saw. */
 export interface Findings {
@@ -38,10 +38,10 @@ export interface Findings {
 export function toResult(run: AppRun, findings: Findings): AppResult {
   const errors = errorsOf(run);
   const unreadable = unreadableOf(run);
-  const sight = judgeSight(errors, unreadable);
+  const coverage = judgeCoverage(errors, unreadable);
   return judgeApp({
     app: run.app.name,
-    targets: run.targets.map((target) => targetResult(run, target, sight, findings)),
+    targets: run.targets.map((target) => targetResult(run, target, coverage, findings)),
     untouched: findings.untouched,
     unreadable,
     errors,
@@ -71,7 +71,7 @@ export function exposureResult(
   return { id, summary, remedy, endsAt: iso(endsAt), accepted: covering(accepted.get(id), since) };
 }
 
-function targetResult(run: AppRun, target: Target, sight: Judged, findings: Findings): TargetResult {
+function targetResult(run: AppRun, target: Target, coverage: Judged, findings: Findings): TargetResult {
   const { now, accepted } = findings;
   const tallies = talliesOf(run, target);
   const steps = tallies.map(stepResult);
@@ -94,7 +94,7 @@ function targetResult(run: AppRun, target: Target, sight: Judged, findings: Find
   return {
     person: target.person,
     account: target.subject ? accountResult(target.subject) : null,
-    ...judge([sight, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
+    ...judge([coverage, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
     steps,
     holdings: tallies.flatMap(({ source, listed }) => listed.map((found) => holdingResult(source, found, now))),
     factors: target.subject && findings.factors?.get(target.subject.id),

@@ -1,7 +1,7 @@
 // The part of a result that is about people for whom nothing was done in an app.
 import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { allNames, fold } from "../../model/account.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { Person } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import type { AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
@@ -39,11 +39,11 @@ export function untouchedIn(
 
 /** The apps that the ledger has and the config does not. With no people, for everybody. */
 export async function missingApps(
-  job: Job,
+  env: Env,
   configured: readonly string[],
   names: readonly string[],
 ): Promise<AppResult[]> {
-  const { journal } = job;
+  const { journal } = env;
   const wanted = new Set(names.map(fold));
   const isMeant = (own: readonly string[]): boolean => wanted.size === 0 || own.some((name) => wanted.has(fold(name)));
   const duties = [
@@ -59,7 +59,7 @@ export async function missingApps(
       since: before,
     })),
   ].filter(({ app }) => !configured.includes(app));
-  const accepted = duties.length > 0 ? await acceptancesOf(job) : new Map();
+  const accepted = duties.length > 0 ? await acceptancesOf(env) : new Map();
   return [...groupBy(duties, ({ app }) => app)].map(([app, own]) => {
     const untouched = [...groupBy(own, ({ person }) => person)].map(([person, theirs]): UntouchedResult => {
       const since = theirs.reduce((latest, each) => Math.max(latest, each.since), 0);

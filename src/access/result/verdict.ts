@@ -39,7 +39,7 @@ export function judgeExposure({ accepted, endsAt }: ExposureResult): Judged {
 }
 
 /** What could not be seen may be anybody's. */
-export function judgeSight(errors: readonly string[], unreadable: readonly UnreadableResult[]): Judged {
+export function judgeCoverage(errors: readonly string[], unreadable: readonly UnreadableResult[]): Judged {
   return only(errors.length > 0 || unreadable.some(({ count, accepted }) => count > accepted) ? "unknown" : "closed");
 }
 
@@ -50,7 +50,7 @@ function judgeUntouched({ why, exposures }: UntouchedResult): Judged {
 }
 
 export function judgeApp(app: Omit<AppResult, keyof Judged>): AppResult {
-  const parts = [judgeSight(app.errors, app.unreadable), ...app.targets, ...app.untouched.map(judgeUntouched)];
+  const parts = [judgeCoverage(app.errors, app.unreadable), ...app.targets, ...app.untouched.map(judgeUntouched)];
   return { ...judge(parts), ...app };
 }
 

@@ -1,6 +1,6 @@
 // Puts "same person?" to the operator, and keeps the answers as links.
 import type { AppHandle } from "../../model/app.ts";
-import type { Job, RunningJob } from "../../model/job.ts";
+import type { Env, RunEnv } from "../../model/env.ts";
 import type { Link, Person } from "../../model/journal.ts";
 import { type AppPlan, matchesOf } from "./app-plan.ts";
 import type { Doubt } from "./doubts.ts";
@@ -18,7 +18,7 @@ export type Ask = (plans: readonly AppPlan[], questions: readonly Question[]) =>
 
 /** As `planAll`. With `ask`, it goes on until every candidate has been put to the operator. */
 export async function planAsking(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   people: readonly Person[],
   { ask, ...options }: PlanOptions & { readonly ask?: Ask },
@@ -27,9 +27,9 @@ export async function planAsking(
   const put = new Set<string>();
   const keyOf = ({ app, person, account }: Question): string => JSON.stringify([app, person, account.id]);
   for (;;) {
-    const plannings = await planAll(job, handles, people, { ...options, answers });
+    const plannings = await planAll(env, handles, people, { ...options, answers });
     if (!ask) return plannings;
-    const plans = await secondRound(job, answered(plannings), people);
+    const plans = await secondRound(env, answered(plannings), people);
     const questions = plans.flatMap(questionsIn).filter((question) => !put.has(keyOf(question)));
     if (questions.length === 0) return plannings;
     const given = await ask(plans, questions);
@@ -64,6 +64,6 @@ export function linksFrom(plans: readonly AppPlan[]): Link[] {
   return [...matched, ...answers];
 }
 
-export function keepAnswers(job: RunningJob, plans: readonly AppPlan[]): Promise<void> {
-  return writeLinks(job, linksFrom(plans), "link.kept");
+export function keepAnswers(env: RunEnv, plans: readonly AppPlan[]): Promise<void> {
+  return writeLinks(env, linksFrom(plans), "link.kept");
 }

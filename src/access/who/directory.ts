@@ -3,7 +3,7 @@ import { type Account, allNames, fold, isDeadAddress } from "../../model/account
 import type { App } from "../../model/app.ts";
 import type { LedgerEntry } from "../../model/journal.ts";
 import { groupBy, unique, uniqueBy } from "../../model/lists.ts";
-import { accountsOf, deletedAccount, type Known, knownAccount } from "./ledger.ts";
+import { accountsOf, deletedAccount, type LedgerSubject, withLedgerEntry } from "./ledger.ts";
 
 /** The accounts and ledger entries that some names could mean, fetched in a few queries however many names there are. */
 export class Directory {
@@ -43,7 +43,7 @@ export class Directory {
     return directory;
   }
 
-  named(name: string): Known[] {
+  named(name: string): LedgerSubject[] {
     const exact = this.#exactly(name);
     const accounts = exact.length > 0 ? exact : (this.#byName.get(fold(name)) ?? []);
     if (accounts.length > 0) return accounts.map((account) => this.#known(account));
@@ -52,14 +52,14 @@ export class Directory {
     return this.#behind(entries);
   }
 
-  withId(id: string): Known {
+  withId(id: string): LedgerSubject {
     const account = this.#byId.get(id);
     if (account) return this.#known(account);
     return deletedAccount(id, this.#ledgerById.get(id)?.[0]);
   }
 
   /** Once somebody was named with `--also` or `--id`, their name keeps meaning the accounts closed under it. */
-  aliasedTo(person: string): Known[] {
+  aliasedTo(person: string): LedgerSubject[] {
     const all = this.#ledgerByPerson.get(fold(person))?.toSorted((a, b) => b.since - a.since) ?? [];
     const closed = all.filter(({ state }) => state !== "restored");
     // An account that was restored, while another run closed another, may have been named by mistake.
@@ -72,15 +72,15 @@ export class Directory {
     return (this.#ledgerByName.get(fold(name)) ?? []).flatMap((entry) => this.#remembered.reused.get(entry) ?? []);
   }
 
-  #behind(entries: readonly LedgerEntry[] = []): Known[] {
+  #behind(entries: readonly LedgerEntry[] = []): LedgerSubject[] {
     return uniqueBy(
       entries.flatMap((entry) => this.#remembered.known.get(entry) ?? []),
       ({ subject }) => subject.id,
     );
   }
 
-  #known(account: Account): Known {
-    return knownAccount(account, this.#ledgerById.get(account.id) ?? []);
+  #known(account: Account): LedgerSubject {
+    return withLedgerEntry(account, this.#ledgerById.get(account.id) ?? []);
   }
 
   #exactly(name: string): Account[] {

@@ -1,11 +1,11 @@
 // Refuses, unless forced, to close a protected account or an app's last administrator.
 import { answersTo, describe, isSameAccount } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
-import type { Job } from "../../model/job.ts";
-import { isClosed, type Known } from "./ledger.ts";
+import type { Env } from "../../model/env.ts";
+import { isClosed, type LedgerSubject } from "./ledger.ts";
 import type { Refused } from "./resolve.ts";
 
-interface Named extends Known {
+interface Named extends LedgerSubject {
   readonly person: string;
 }
 
@@ -20,12 +20,12 @@ export function protectedAmong(handle: AppHandle, named: readonly Named[]): Refu
 }
 
 /** Those who, closed together, would leave the app with no administrator. */
-export async function lastAdminsAmong(job: Job, app: App, named: readonly Named[]): Promise<Refused[]> {
+export async function lastAdminsAmong(env: Env, app: App, named: readonly Named[]): Promise<Refused[]> {
   if (!named.some(({ subject }) => subject.admin)) return [];
   const admins = await app.accounts.admins();
   const leaving = named.filter(({ subject }) => admins.some(({ id }) => id === subject.id));
   // A contained administrator keeps the role, but cannot use it.
-  const closed = (await job.journal.entries.list(app.name)).filter(isClosed);
+  const closed = (await env.journal.entries.list(app.name)).filter(isClosed);
   const staying = admins.filter(
     (admin) =>
       !leaving.some(({ subject }) => subject.id === admin.id) &&

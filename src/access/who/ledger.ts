@@ -14,7 +14,7 @@ import { groupBy, unique } from "../../model/lists.ts";
 import { type AccountTarget, modeTakes } from "./target.ts";
 
 /** An account, with what the ledger knows of it. */
-export interface Known {
+export interface LedgerSubject {
   readonly subject: Subject;
   readonly entry?: LedgerEntry;
 }
@@ -25,7 +25,7 @@ export function isClosed(entry: LedgerEntry | undefined): boolean {
 }
 
 /** It has a closed account's name without its mark. Until the lock has been read back, the mark may not have been made. */
-export function mayBeNamesake(app: App, { subject, entry }: Known): boolean {
+export function mayBeNamesake(app: App, { subject, entry }: LedgerSubject): boolean {
   const wasLocked = app.sources.some(({ name, enables }) => enables && entry?.emptied?.includes(name));
   return subject.unmarked === true && isClosed(entry) && wasLocked;
 }
@@ -34,14 +34,14 @@ export function wasContained(entry: LedgerEntry | undefined): boolean {
   return entry?.mode === "contain" || entry?.contained === true;
 }
 
-export function knownAccount(account: Account, entries: readonly LedgerEntry[]): Known {
+export function withLedgerEntry(account: Account, entries: readonly LedgerEntry[]): LedgerSubject {
   const entry = entries.find((each) => isSameAccount(each.account, account));
   const former = entry && entry.state !== "restored" ? entry.account.emails : [];
   const emails = unique([...former, ...account.emails]).filter((email) => !isDeadAddress(email));
   return { subject: { ...account, emails, deleted: false }, entry };
 }
 
-export function deletedAccount(id: string, entry?: LedgerEntry): Known {
+export function deletedAccount(id: string, entry?: LedgerEntry): LedgerSubject {
   const identity = entry?.account ?? { id, names: [], emails: [] };
   return { subject: { ...identity, enabled: false, admin: false, deleted: true }, entry };
 }
@@ -50,10 +50,10 @@ export function deletedAccount(id: string, entry?: LedgerEntry): Known {
 export async function accountsOf(
   app: App,
   entries: readonly LedgerEntry[],
-): Promise<{ known: Map<LedgerEntry, Known>; reused: Map<LedgerEntry, string> }> {
+): Promise<{ known: Map<LedgerEntry, LedgerSubject>; reused: Map<LedgerEntry, string> }> {
   const accounts = await app.accounts.withIds(unique(entries.map(({ account }) => account.id)));
   const byId = new Map(accounts.map((account) => [account.id, account]));
-  const known = new Map<LedgerEntry, Known>();
+  const known = new Map<LedgerEntry, LedgerSubject>();
   const reused = new Map<LedgerEntry, string>();
   const sharingId = groupBy(
     entries.toSorted((a, b) => b.since - a.since),
@@ -62,7 +62,7 @@ export async function accountsOf(
   for (const entry of entries) {
     const account = byId.get(entry.account.id);
     // A replaced address fits every entry with that id. The account is the last of them.
-    const current = account && knownAccount(account, sharingId.get(account.id) ?? []);
+    const current = account && withLedgerEntry(account, sharingId.get(account.id) ?? []);
     if (!account) known.set(entry, deletedAccount(entry.account.id, entry));
     else if (current?.entry === entry) known.set(entry, current);
     else {
@@ -77,7 +77,7 @@ export async function accountsOf(
  * Drops remembered names and addresses that another account has taken since, so that its tokens are not touched.
  * Where entries are owned by name, it also finds out whose names are theirs in any letter case.
  */
-export async function withoutTakenNames<T extends Known>(app: App, all: readonly T[]): Promise<T[]> {
+export async function withoutTakenNames<T extends LedgerSubject>(app: App, all: readonly T[]): Promise<T[]> {
   const byName = app.sources.some((source) => source.byName);
   const doubtful = all.flatMap(({ subject, entry }) => [
     ...(entry ? subject.emails : []),
@@ -100,7 +100,7 @@ export async function withoutTakenNames<T extends Known>(app: App, all: readonly
 /** `contain` never gives back what `offboard` took. */
 export function accountTarget(
   app: App,
-  { subject, entry, person, aliased }: Known & { readonly person: string; readonly aliased: boolean },
+  { subject, entry, person, aliased }: LedgerSubject & { readonly person: string; readonly aliased: boolean },
   wanted: Mode,
 ): AccountTarget {
   const isOffboarded = isClosed(entry) && entry?.mode === "offboard" && !mayBeNamesake(app, { subject, entry });

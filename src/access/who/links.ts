@@ -1,6 +1,6 @@
 // The journal's answers to "is this account theirs?".
 import { allNames, fold, type Identity, identityOf, isAddress, isSameAccount } from "../../model/account.ts";
-import { log, type RunningJob } from "../../model/job.ts";
+import { log, type RunEnv } from "../../model/env.ts";
 import type { Link, Person } from "../../model/journal.ts";
 import { groupBy, unique, uniqueBy } from "../../model/lists.ts";
 
@@ -50,18 +50,18 @@ export function linkKey({ person, account }: Link): string {
 }
 
 export async function writeLinks(
-  job: RunningJob,
+  env: RunEnv,
   links: readonly Link[],
   event: "link.kept" | "link.forgotten",
 ): Promise<void> {
   if (links.length === 0) return;
-  await job.journal.write(async (journal) => {
+  await env.journal.write(async (journal) => {
     for (const link of links) {
       const { app, person, account, same } = link;
       await (event === "link.kept"
         ? journal.links.put(app, linkKey(link), link)
         : journal.links.drop(app, linkKey(link)));
-      await log(journal, job, { event, app, person, data: { linked: account, same } });
+      await log(journal, env, { event, app, person, data: { linked: account, same } });
     }
   });
 }

@@ -1,6 +1,6 @@
 // A list is run again long after its rows were written. It must not close a new holder of a name, or somebody who came back.
 import { allNames, describe, describeFully, fold } from "../../model/account.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
 import { quoted } from "../../model/shell.ts";
@@ -20,17 +20,17 @@ interface Cause {
 }
 
 export async function skipNewcomers(
-  job: Job,
+  env: Env,
   plan: AppPlan,
   people: readonly Person[],
   ledger: readonly LedgerEntry[],
 ): Promise<AppPlan> {
   const listed = new Map(people.filter(isListed).map((person) => [person.name, person]));
   const rows = plan.matches.filter((match) => listed.has(match.person));
-  const namesakes = plan.app ? await namesakesAmong(job, plan.app, rows) : [];
+  const namesakes = plan.app ? await namesakesAmong(env, plan.app, rows) : [];
   const open = rows.filter((match) => !isOffboarded(match) || namesakes.includes(match));
   if (open.length === 0) return plan;
-  const restores = open.some(({ entry }) => entry) ? await restoreTimes(job, plan.name) : new Map<string, number>();
+  const restores = open.some(({ entry }) => entry) ? await restoreTimes(env, plan.name) : new Map<string, number>();
   const leavers = groupBy(
     ledger
       .filter((entry) => isClosed(entry) && entry.mode === "offboard")
@@ -111,7 +111,7 @@ function nameTakenOver(match: Match, { leftAt }: Person, former: readonly Ledger
 }
 
 /** By account id. `restore` leaves a revocation, which outlives the entry's next closure. */
-async function restoreTimes({ journal }: Job, app: string): Promise<Map<string, number>> {
+async function restoreTimes({ journal }: Env, app: string): Promise<Map<string, number>> {
   const times = new Map<string, number>();
   for (const { account, run: id } of await journal.revocations.list(app)) {
     const [run] = account ? await journal.runs.list(id) : [];

@@ -1,8 +1,8 @@
 // Asks every app who is meant, and weighs the answers against each other.
 import { describe, fold } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
+import { type Env, stopIfInterrupted, waitAtMost } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
-import { type Job, stopIfInterrupted, waitAtMost } from "../../model/job.ts";
 import type { Link, Person } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { SECOND } from "../../model/time.ts";
@@ -42,28 +42,28 @@ export interface PlanOptions {
 
 /** One app's answer, not yet weighed against the others'. */
 export async function planApp(
-  job: Job,
+  env: Env,
   handle: AppHandle,
   people: readonly Person[],
   options: Pick<PlanOptions, "guard" | "answers" | "takesFormerNames"> = {},
 ): Promise<AppPlan> {
   const { name } = handle;
-  job.progress(name, "connecting");
+  env.progress(name, "connecting");
   const answers = options.answers?.filter(({ app }) => app === name) ?? [];
   try {
     const app = await handle.open();
-    const ledger = await job.journal.entries.list(name);
-    const links = new Links([...(await job.journal.links.list(name)), ...answers]);
+    const ledger = await env.journal.entries.list(name);
+    const links = new Links([...(await env.journal.links.list(name)), ...answers]);
     const current = await resolve(app, people, ledger, links);
     const takes = options.takesFormerNames ?? false;
     const resolved = {
-      ...(await withFormerNames(job, app, people, current, { ledger, links, takes })),
+      ...(await withFormerNames(env, app, people, current, { ledger, links, takes })),
       name,
       app,
       links,
       answers,
     };
-    const plan = await skipNewcomers(job, resolved, people, ledger);
+    const plan = await skipNewcomers(env, resolved, people, ledger);
     const unsafe = plan.matches.flatMap(({ person, subject }) =>
       subject.doubt ? { person, message: `${describe(subject)} in ${name}: ${subject.doubt}` } : [],
     );
@@ -84,14 +84,14 @@ export async function planApp(
 
 /** Asks every app at once. An account that `link` has filed under another name brings that name's accounts with it. */
 export async function planAll(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   named: readonly Person[],
   options: PlanOptions,
 ): Promise<Planning[]> {
-  const first = await askAll(job, handles, named, options);
+  const first = await askAll(env, handles, named, options);
   const people = withLinkedNames(named, answered(first));
-  const plannings = people ? await askAll(job, handles, people, options) : first;
+  const plannings = people ? await askAll(env, handles, people, options) : first;
 
   const weigh = (plans: readonly AppPlan[], earlier: readonly AppPlan[] = []): AppPlan[] => {
     const skipped = skipInOtherApps([...earlier, ...plans]).slice(earlier.length);
@@ -110,16 +110,16 @@ export async function planAll(
 
 /** A slow app is waited for past the deadline only while somebody has no match at all. */
 async function askAll(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   people: readonly Person[],
   options: PlanOptions,
 ): Promise<Planning[]> {
-  const plannings = handles.map((handle) => planningOf(handle, planApp(job, handle, people, options)));
+  const plannings = handles.map((handle) => planningOf(handle, planApp(env, handle, people, options)));
   const all = Promise.all(plannings.map(({ answer }) => answer));
   await (options.patient ? all : waitAtMost(DEADLINE, all));
   for (;;) {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     const waiting = plannings.flatMap(({ plan, answer }) => (plan ? [] : answer));
     if (waiting.length === 0 || unknownAmong(people, answered(plannings)).length === 0) return plannings;
     await Promise.race(waiting);
@@ -189,12 +189,12 @@ export function refuseRefused(plans: readonly AppPlan[]): void {
 
 /** For commands that are in no hurry: every app's answer, with doubtful and unknown names refused. */
 export async function planStrictly(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   people: readonly Person[],
   namesakes: Namesakes = "show",
 ): Promise<AppPlan[]> {
-  const plans = answered(await planAll(job, handles, people, { namesakes, patient: true }));
+  const plans = answered(await planAll(env, handles, people, { namesakes, patient: true }));
   refuseRefused(plans);
   await refuseUnknown(people, plans);
   return plans;

@@ -5,10 +5,10 @@ import type { LedgerEntry, Person } from "../../model/journal.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import { Directory } from "./directory.ts";
 import { candidate, type Doubt } from "./doubts.ts";
-import { isClosed, type Known, withoutTakenNames } from "./ledger.ts";
+import { isClosed, type LedgerSubject, withoutTakenNames } from "./ledger.ts";
 import { Links, namesOf } from "./links.ts";
 
-export interface Match extends Known {
+export interface Match extends LedgerSubject {
   readonly person: string;
   readonly aliased: boolean;
   /** `link` has it as the person's. */
@@ -48,10 +48,10 @@ export async function resolve(
   const refused: Refused[] = [];
   const notes: string[] = [];
   const doubts: Doubt[] = [];
-  const add = (person: Person, aliased: boolean, known: readonly Known[]): void => {
+  const add = (person: Person, aliased: boolean, known: readonly LedgerSubject[]): void => {
     matches.push(...known.map((each) => ({ ...each, person: person.name, aliased })));
   };
-  const named = (some: readonly string[]): Known[] =>
+  const named = (some: readonly string[]): LedgerSubject[] =>
     uniqueBy(
       some.flatMap((name) => directory.named(name)),
       ({ subject }) => subject.id,
@@ -70,7 +70,7 @@ export async function resolve(
 
   for (const person of people) {
     const aliases = aliasesOf(person);
-    const mayBeTheirs = ({ subject }: Known): boolean => !links.rulesOut(person, subject);
+    const mayBeTheirs = ({ subject }: LedgerSubject): boolean => !links.rulesOut(person, subject);
     const remembered = directory.aliasedTo(person.name).filter(mayBeTheirs);
     for (const { by, value } of aliases) {
       if (by === "id") addById(person, value);
@@ -112,7 +112,7 @@ function keyOf({ subject, person }: Match): string {
   return JSON.stringify([subject.id, person]);
 }
 
-function isSame(a: Known, b: Known): boolean {
+function isSame(a: LedgerSubject, b: LedgerSubject): boolean {
   return a.subject.id === b.subject.id;
 }
 
@@ -120,12 +120,12 @@ function aliasNote(app: App, { name }: Person, id: string): string {
   return `the ledger knows ${name} under another account here. To mean this one, add --id ${app.name}=${id}.`;
 }
 
-function whyNotDeleted(app: App, { name }: Person, id: string, living: readonly Known[]): string {
+function whyNotDeleted(app: App, { name }: Person, id: string, living: readonly LedgerSubject[]): string {
   const list = living.map(({ subject }) => describe(subject)).join(", ");
   return `${app.name} has no account with id ${id}, and "${name}" is ${list}. If you mean a deleted account, give USER as a name that nobody has, such as former-${name}`;
 }
 
-function whyNotOne(app: App, name: string, candidates: readonly Known[]): string {
+function whyNotOne(app: App, name: string, candidates: readonly LedgerSubject[]): string {
   if (candidates.length === 0) return `no account in ${app.name} is named "${name}"`;
   const list = candidates.map(({ subject }) => describe(subject)).join(", ");
   return `"${name}" matches ${candidates.length} accounts in ${app.name}: ${list}. Choose with --id ${app.name}=ID`;

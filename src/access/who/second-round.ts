@@ -2,8 +2,8 @@
 // Anybody can type somebody else's address into their profile, so what it finds is reported and never followed.
 import { type Account, allNames, fold, type Identity, isAddress, isSameAccount } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Job } from "../../model/job.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
 import { groupBy, unique, uniqueBy } from "../../model/lists.ts";
 import { type AppPlan, matchesOf } from "./app-plan.ts";
@@ -24,13 +24,13 @@ interface Trail {
 
 /** Adds the doubts that it finds to each plan. `elsewhere` are closed accounts in apps that have no plan. */
 export async function secondRound(
-  job: Job,
+  env: Env,
   plans: readonly AppPlan[],
   people: readonly Person[],
   elsewhere: readonly LedgerEntry[] = [],
 ): Promise<AppPlan[]> {
   if (elsewhere.length === 0 && plans.every(({ matches }) => matches.length === 0)) return [...plans];
-  const stored = groupBy(await job.journal.links.list(), ({ app }) => app);
+  const stored = groupBy(await env.journal.links.list(), ({ app }) => app);
   const links = new Map([...stored].map(([app, own]) => [app, new Links(own)]));
   for (const plan of plans) if (plan.links) links.set(plan.name, plan.links);
   const trails = trailsOf(plans, people, elsewhere, links);
@@ -39,7 +39,7 @@ export async function secondRound(
     plans.map(async (plan) => {
       if (!plan.app) return plan;
       try {
-        const found = await lookUp(job, plan, plan.app, trails, links.get(plan.name) ?? new Links());
+        const found = await lookUp(env, plan, plan.app, trails, links.get(plan.name) ?? new Links());
         const doubts = [...(plan.doubts ?? []), ...found];
         return { ...plan, doubts: doubts.map((doubt) => ({ since: closedAt.get(doubt.person), ...doubt })) };
       } catch (error) {
@@ -79,7 +79,7 @@ function trailsOf(
   });
 }
 
-async function lookUp(job: Job, plan: AppPlan, app: App, trails: readonly Trail[], links: Links): Promise<Doubt[]> {
+async function lookUp(env: Env, plan: AppPlan, app: App, trails: readonly Trail[], links: Links): Promise<Doubt[]> {
   // In an app where the person has an account, a login name from another app proves nothing.
   const loginsOf = ({ apps, logins }: Trail): readonly string[] => (apps.has(app.name) ? [] : logins);
   const refused = new Set(plan.refused.map(({ person }) => person));
@@ -93,7 +93,7 @@ async function lookUp(job: Job, plan: AppPlan, app: App, trails: readonly Trail[
     ...(wanted.length > 0 ? await app.accounts.find(wanted, { ignoreCase: true }) : []),
     ...(linkedIds.length > 0 ? await app.accounts.withIds(linkedIds) : []),
   ].filter(({ id }) => !matched.has(id));
-  const closed = others.length > 0 ? (await job.journal.entries.list(app.name)).filter(isClosed) : [];
+  const closed = others.length > 0 ? (await env.journal.entries.list(app.name)).filter(isClosed) : [];
   const closedById = groupBy(closed, ({ account }) => account.id);
   const inUse = others.filter(
     (other) => !closedById.get(other.id)?.some(({ account }) => isSameAccount(account, other)),
@@ -107,7 +107,7 @@ async function lookUp(job: Job, plan: AppPlan, app: App, trails: readonly Trail[
     names.flatMap((name) => byName.get(fold(name))?.map(({ account }) => account) ?? []);
   const earlier = groupBy(plan.doubts ?? [], ({ person }) => person);
   const { searchesBy } = app.accounts;
-  const asked = new Map(searchesBy && (await job.journal.asked.list(app.name)).map(({ name, at }) => [fold(name), at]));
+  const asked = new Map(searchesBy && (await env.journal.asked.list(app.name)).map(({ name, at }) => [fold(name), at]));
 
   return open.flatMap((trail) => {
     const { person, closedAt = Infinity } = trail;

@@ -1,7 +1,7 @@
 // The names and accounts that a run passed over. They are printed even with --quiet, and stay findings until accepted.
 import { acceptancesOf, covering } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { Notice, Person } from "../../model/journal.ts";
 import { ALL_APPS, keepNotices, noticeId } from "../../model/notice.ts";
 import type { ExposureResult } from "../../model/result.ts";
@@ -34,18 +34,18 @@ export function skippedIn(plans: readonly AppPlan[], people: readonly Person[]):
 }
 
 /** If the journal fails here, so does the record of the result, which says so. */
-export async function keepSkipped(job: Job, plans: readonly AppPlan[], people: readonly Person[]): Promise<void> {
+export async function keepSkipped(env: Env, plans: readonly AppPlan[], people: readonly Person[]): Promise<void> {
   const notices = skippedIn(plans, people);
-  if (notices.length > 0) await job.journal.write((journal) => keepNotices(journal, notices)).catch(() => undefined);
+  if (notices.length > 0) await env.journal.write((journal) => keepNotices(journal, notices)).catch(() => undefined);
 }
 
 export function skippedName(name: string): Pick<Notice, "app" | "code" | "about"> {
   return { app: ALL_APPS, code: "skipped", about: fold(name) };
 }
 
-export async function skippedResults(job: Job, notices: readonly Notice[]): Promise<ExposureResult[] | undefined> {
+export async function skippedResults(env: Env, notices: readonly Notice[]): Promise<ExposureResult[] | undefined> {
   if (notices.length === 0) return undefined;
-  const accepted = await acceptancesOf(job);
+  const accepted = await acceptancesOf(env);
   return notices.map((notice) => {
     const id = noticeId(notice);
     return { id, summary: notice.summary, remedy: notice.remedy, accepted: covering(accepted.get(id), notice.at) };

@@ -2,12 +2,12 @@
 // one that is in use without the mark is not taken for the closed one.
 import { Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { isUnreadable } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
-import { type Known, mayBeNamesake } from "./ledger.ts";
+import { type LedgerSubject, mayBeNamesake } from "./ledger.ts";
 
 /** Leaves out those that have a password which sessctl removed: a backup has brought the closed account back. */
-export async function namesakesAmong<T extends Known>(job: Job, app: App, all: readonly T[]): Promise<T[]> {
+export async function namesakesAmong<T extends LedgerSubject>(env: Env, app: App, all: readonly T[]): Promise<T[]> {
   const doubtful = all.filter((known) => mayBeNamesake(app, known));
   const subjects = Subjects.of(doubtful.map(({ subject }) => subject));
   if (!subjects) return [];
@@ -15,7 +15,7 @@ export async function namesakesAmong<T extends Known>(job: Job, app: App, all: r
   for (const source of app.sources.filter(({ kind }) => kind === "password")) {
     for await (const entry of source.scan(subjects)) {
       if (isUnreadable(entry)) continue;
-      const revoked = await job.journal.findRevoked(app.name, [job.journal.fingerprint(entry.key)]);
+      const revoked = await env.journal.findRevoked(app.name, [env.journal.fingerprint(entry.key)]);
       if (revoked.length > 0) for (const { id } of subjects.owning(entry.owners)) cameBack.add(id);
     }
   }

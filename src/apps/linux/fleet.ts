@@ -6,7 +6,7 @@ import type { Options } from "./options.ts";
 import { View } from "./view.ts";
 
 /** How long a host that has answered waits for the others before it is locked. */
-const PATIENCE = SECOND;
+const TIMEOUT = SECOND;
 
 /** A reading of one host, with what all of them say about keys. */
 export interface Survey {
@@ -25,7 +25,7 @@ export class Fleet {
     const first = this.survey(host);
     this.#firstReadings.push(first);
     await first;
-    await waitAtMost(PATIENCE, this.allAnswered());
+    await waitAtMost(TIMEOUT, this.allAnswered());
   }
 
   /** A host that cannot be read makes its own verdict unknown. */

@@ -6,11 +6,11 @@ import type { Found, Target } from "../../access/who/target.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import { answersTo, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import { afterRevoke, REVOCABLE } from "../../model/exposures.ts";
 import type { Remark } from "../../model/holding.ts";
 import { isFactor, isNote, KINDS } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import { quoted } from "../../model/shell.ts";
@@ -31,33 +31,33 @@ export interface Standards {
 
 export type Audited = AppAudit & { readonly findings: readonly Finding[] };
 
-export async function auditApp(job: Job, handle: AppHandle, standards: Standards): Promise<Audited> {
+export async function auditApp(env: Env, handle: AppHandle, standards: Standards): Promise<Audited> {
   try {
-    job.progress(handle.name, "connecting");
-    return await auditOpened(job, await handle.open(), handle.protect, standards);
+    env.progress(handle.name, "connecting");
+    return await auditOpened(env, await handle.open(), handle.protect, standards);
   } catch (error) {
     const errors = [messageOf(error)];
     return { app: handle.name, accounts: 0, entries: 0, unreadable: [], errors, notes: [], findings: [] };
   }
 }
 
-async function auditOpened(job: Job, app: App, protect: readonly string[], standards: Standards): Promise<Audited> {
+async function auditOpened(env: Env, app: App, protect: readonly string[], standards: Standards): Promise<Audited> {
   const { policy, staff } = standards;
   const holders = new Holders(app);
   const lists = new Lists(holders);
-  const links = new Links(await job.journal.links.list(app.name));
-  job.progress(app.name, "reading accounts");
-  await holders.load(job, (account) => {
+  const links = new Links(await env.journal.links.list(app.name));
+  env.progress(app.name, "reading accounts");
+  await holders.load(env, (account) => {
     if (account.admin) lists.add("administrator", { by: "id", value: account.id });
     if (!staff || links.namesFor(account).some((name) => staff.has(fold(name)))) return;
     if (!protect.some((name) => answersTo(account, name))) lists.add("not-on-roster", { by: "id", value: account.id });
   });
   for (const [value, { state }] of holders.ledger) if (state !== "closed") lists.add("unfinished", { by: "id", value });
-  for (const { person } of await job.journal.pending.list(app.name)) {
+  for (const { person } of await env.journal.pending.list(app.name)) {
     lists.add("unfinished", { by: "name", value: person.name });
   }
 
-  const revoked = await revokedTarget(job, app.name);
+  const revoked = await revokedTarget(env, app.name);
   const hasLedger = revoked !== undefined || holders.ledger.size > 0;
   // Nearly every account has these, and they matter only where the ledger forbids them.
   const isCommon = ({ kind, enables }: Source): boolean => enables || kind === "password" || kind === "address";
@@ -68,9 +68,9 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
   for (const census of censuses.toSorted((a, b) => KINDS.indexOf(a.source.kind) - KINDS.indexOf(b.source.kind))) {
     const { source } = census;
     if (!hasLedger && isCommon(source)) continue;
-    job.progress(app.name, `reading ${source.name}`);
-    const reading = await readSource(job, app, source, "everyone", (batch) =>
-      count(job, batch, { census, lists, revoked, policy }),
+    env.progress(app.name, `reading ${source.name}`);
+    const reading = await readSource(env, app, source, "everyone", (batch) =>
+      count(env, batch, { census, lists, revoked, policy }),
     );
     if (reading.unreadable) unreadable.push(reading.unreadable);
     if (!reading.error) continue;
@@ -83,14 +83,14 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
   const read = censuses.filter((census) => !failed.has(census));
   const steps = [
     ...read.map(
-      (census) => async () => drafts.push(...permissionDrafts(census), ...(await census.drafts(app.name, job.now()))),
+      (census) => async () => drafts.push(...permissionDrafts(census), ...(await census.drafts(app.name, env.now()))),
     ),
     async () => drafts.push(...(await limitDrafts(read, policy))),
-    async () => notes.push(...(await blindSpots(job, app))),
+    async () => notes.push(...(await blindSpots(env, app))),
   ];
   for (const step of steps) errors.push(...(await attempt(step)));
 
-  const accepted = await acceptancesOf(job, app.name);
+  const accepted = await acceptancesOf(env, app.name);
   const general = drafts.map(({ about, ...draft }): Finding => {
     const id = findingId(app.name, draft.code, about);
     const fix = draft.fix ?? `sessctl accept ${quoted(id)} --reason TEXT`;
@@ -109,14 +109,14 @@ async function auditOpened(job: Job, app: App, protect: readonly string[], stand
 
 /** Counts a batch of one source's holdings, and lists those that break a rule. */
 async function count(
-  job: Job,
+  env: Env,
   batch: readonly Found[],
   { census, lists, revoked, policy }: { census: Census; lists: Lists; revoked?: Target; policy: Policy },
 ): Promise<void> {
   const { source } = census;
   const { holders } = lists;
   const blocked = holders.app.blockedWhenDisabled?.includes(source.name) ?? false;
-  const setting = { source, policy, now: job.now(), blocked };
+  const setting = { source, policy, now: env.now(), blocked };
   const back = new Set(revoked?.takes(source) ? (await revoked.choose?.(batch, source, true))?.taken : []);
   const holdersOf = await holders.of(batch.map(({ holding }) => holding));
   for (const found of batch) {
@@ -132,8 +132,8 @@ async function count(
 }
 
 /** What no source holds cannot be counted, and an audit that is silent about it would look complete. */
-async function blindSpots(job: Job, app: App): Promise<string[]> {
+async function blindSpots(env: Env, app: App): Promise<string[]> {
   const remarks: Remark[] = [];
-  for (const kind of REVOCABLE) remarks.push(...(await afterRevoke(app.exposures, kind, { revokedAt: job.now() })));
+  for (const kind of REVOCABLE) remarks.push(...(await afterRevoke(app.exposures, kind, { revokedAt: env.now() })));
   return unique(remarks.flatMap((remark) => (isNote(remark) ? [] : `Not audited: ${remark.summary}`)));
 }

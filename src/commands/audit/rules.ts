@@ -130,15 +130,15 @@ export interface Setting {
 export function codesFor(holding: Holding, holder: Holder | undefined, setting: Setting): Code[] {
   const { source, blocked, now } = setting;
   const { kind } = source;
-  const standing = holder?.standing ?? "user";
-  if (standing === "offboard" || standing === "contain") return modeTakes(standing, source) ? ["came-back"] : [];
+  const state = holder?.state ?? "user";
+  if (state === "offboard" || state === "contain") return modeTakes(state, source) ? ["came-back"] : [];
   if (kind === "password" || kind === "address" || source.enables || hasExpired(holding, now)) return [];
   // A link mailed to an address that no account has is an invitation, or dead.
   if (holder?.by === "email" && kind !== "session") return [];
-  if (standing === "disabled" || standing === "deleted") {
-    return [`${standing}-${kind === "grant" || blocked ? "dormant" : "working"}`];
+  if (state === "disabled" || state === "deleted") {
+    return [`${state}-${kind === "grant" || blocked ? "dormant" : "working"}`];
   }
-  return kind === "grant" ? [] : codesInUse(holding, standing === "admin", setting);
+  return kind === "grant" ? [] : codesInUse(holding, state === "admin", setting);
 }
 
 function codesInUse(holding: Holding, admin: boolean, { source, policy, now }: Setting): Code[] {

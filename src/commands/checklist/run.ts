@@ -1,4 +1,4 @@
-import { finishRun, type Job, log, startRun } from "../../model/job.ts";
+import { type Env, finishRun, log, startRun } from "../../model/env.ts";
 import { digestOf, type History, type Scope, STEP_EVENT } from "./history.ts";
 import type { Checklist, Step } from "./load.ts";
 import type { Ending } from "./perform.ts";
@@ -30,7 +30,7 @@ export function hasFailed({ status }: Ending): boolean {
 }
 
 /** Each step is logged as it ends, so that a run which was killed can be resumed too. */
-export async function runChecklist(job: Job, checklist: Checklist, options: RunOptions): Promise<ChecklistResult> {
+export async function runChecklist(env: Env, checklist: Checklist, options: RunOptions): Promise<ChecklistResult> {
   const { apps, dryRun, history, perform } = options;
   const scope = {
     checklist: checklist.name,
@@ -38,32 +38,32 @@ export async function runChecklist(job: Job, checklist: Checklist, options: RunO
     onlyApps: apps,
     resumed: history?.run,
   };
-  const running = dryRun ? undefined : await startRun(job, "checklist", scope);
+  const running = dryRun ? undefined : await startRun(env, "checklist", scope);
   const steps: ChecklistStepResult[] = [];
   let stoppedBy: string | undefined;
   let hasActed = false;
 
   for (const step of checklist.steps) {
     const { id, name, kind } = step;
-    const digest = digestOf(job.journal, step);
-    const began = job.now();
+    const digest = digestOf(env.journal, step);
+    const began = env.now();
     // An earlier read-back says nothing about the stores after the steps that this run has added.
     const isDone: boolean = history?.passed.has(digest) === true && !(hasActed && readsBack(step));
     hasActed ||= !isDone;
     let ending: Ending;
     if (history && isDone) ending = { status: "passed", detail: `already, in run ${history.run}` };
-    else if (job.signal.aborted) ending = { status: "skipped", detail: "the run was interrupted" };
+    else if (env.signal.aborted) ending = { status: "skipped", detail: "the run was interrupted" };
     else if (stoppedBy) ending = { status: "skipped", detail: `step ${stoppedBy} stopped the run` };
     else ending = await perform(step);
     if (hasFailed(ending) && (step.stopOnFailure || ending.cancelled)) stoppedBy = id;
 
-    const result = { id, name, kind, ...ending, tookMs: job.now() - began };
+    const result = { id, name, kind, ...ending, tookMs: env.now() - began };
     steps.push(result);
     const data = { ...forTheLog(result), digest };
-    if (running) await job.journal.write((journal) => log(journal, running, { event: STEP_EVENT, data }));
+    if (running) await env.journal.write((journal) => log(journal, running, { event: STEP_EVENT, data }));
   }
 
-  const interrupted = job.signal.aborted && steps.some(({ status }) => status !== "passed");
+  const interrupted = env.signal.aborted && steps.some(({ status }) => status !== "passed");
   const unknown = interrupted || steps.some(({ status }) => status === "unknown");
   const verdict = unknown ? "unknown" : steps.some(hasFailed) ? "fail" : "pass";
   const result: ChecklistResult = { verdict, run: running?.run.id, dryRun: dryRun || undefined, ...scope, steps };

@@ -1,7 +1,7 @@
 import type { AppHandle, Source } from "../../model/app.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isCredential } from "../../model/holding.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import { unique } from "../../model/lists.ts";
 import { iso } from "../../model/time.ts";
 import { askNtp } from "./ntp.ts";
@@ -41,7 +41,7 @@ export interface ClockOptions {
 }
 
 export async function checkClocks(
-  job: Job,
+  env: Env,
   handles: readonly AppHandle[],
   { maxSkew, ntp }: ClockOptions,
 ): Promise<ClockResult> {
@@ -62,7 +62,7 @@ export async function checkClocks(
     notes.push(`${service.service} says that this host's clock is ${service.synchronised ? "" : "not "}synchronised.`);
   if (ntp !== undefined) {
     const name = `ntp://${ntp}`;
-    await askNtp(ntp, job.now).then(
+    await askNtp(ntp, env.now).then(
       (offset) => add(null, name, offset),
       (error) => fail(`${name}: ${messageOf(error)}`),
     );
@@ -71,15 +71,15 @@ export async function checkClocks(
   const apps = (await Promise.all(handles.map((handle) => handle.open().catch(fail)))).flatMap((app) => app ?? []);
   // Every clock is read before any scan, which would delay the replies.
   for (const app of apps) {
-    for (const { clock, offset, error } of await offsetsOf(job, app, unique(app.sources.map(({ store }) => store)))) {
+    for (const { clock, offset, error } of await offsetsOf(env, app, unique(app.sources.map(({ store }) => store)))) {
       if (offset) add(app.name, clock.name, offset);
       else fail(error);
     }
   }
   for (const app of apps) {
     for (const source of app.sources.filter(({ kind }) => isCredential(kind) && kind !== "password")) {
-      job.progress(app.name, `reading ${source.name}`);
-      const found = await datedAhead(job, source, maxSkew).catch(fail);
+      env.progress(app.name, `reading ${source.name}`);
+      const found = await datedAhead(env, source, maxSkew).catch(fail);
       if (found) futureDated.push({ app: app.name, source: source.name, ...found });
     }
   }
@@ -92,15 +92,15 @@ export function clockStatus({ readings, futureDated, errors }: ClockResult): 0 |
 }
 
 async function datedAhead(
-  job: Job,
+  env: Env,
   source: Source,
   maxSkew: number,
 ): Promise<{ count: number; latest: string } | undefined> {
   let [count, latest] = [0, 0];
   for await (const { startedAt = 0, lastUsedAt = 0 } of source.scan("everyone")) {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     const seenAt = Math.max(startedAt, lastUsedAt);
-    if (seenAt > job.now() + maxSkew) [count, latest] = [count + 1, Math.max(latest, seenAt)];
+    if (seenAt > env.now() + maxSkew) [count, latest] = [count + 1, Math.max(latest, seenAt)];
   }
   return count > 0 ? { count, latest: iso(latest) } : undefined;
 }

@@ -1,5 +1,5 @@
 import type { App, Clock, Store } from "../../model/app.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";
 
 export const MAX_SKEW = 30 * SECOND;
@@ -46,7 +46,7 @@ export interface Measured {
 }
 
 /** The clocks behind these stores, and the app's own. One result for each server: a Cluster gives several. */
-export async function offsetsOf({ now }: Job, app: App, stores: readonly Store[]): Promise<Measured[]> {
+export async function offsetsOf({ now }: Env, app: App, stores: readonly Store[]): Promise<Measured[]> {
   const all = [...stores, ...(app.clock ? [app.clock] : [])].map(async (clock): Promise<Measured[]> => {
     try {
       return (await measure(now, clock)).map((offset) => ({ clock, offset }));

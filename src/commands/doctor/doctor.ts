@@ -3,10 +3,10 @@ import type { Config } from "../../config/config.ts";
 import { probeSchema } from "../../config/probe.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import type { App, Store } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import { onceClosed } from "../../model/exposures.ts";
 import { type Exposure, isNote } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import { groupBy } from "../../model/lists.ts";
 import { unmappedInApp } from "../../sources/unmapped/exposures.ts";
 import { checkConfigFile, checkJournal } from "./own-files.ts";
@@ -15,7 +15,7 @@ import type { AppHealth, DoctorResult, Finding, Report, SourceHealth } from "./r
 import { proveOtherEdits } from "./rights.ts";
 import { checkSource, type Failure, MAPPING_REMEDY, reportFailures, WRITE_REMEDY } from "./sources.ts";
 
-type Running = Pick<Job, "now" | "signal" | "progress">;
+type Running = Pick<Env, "now" | "signal" | "progress">;
 
 /** Changes nothing in the apps. */
 export async function doctor(config: Config, apps: readonly ConfiguredApp[], running: Running): Promise<DoctorResult> {

@@ -7,7 +7,7 @@ import type { AccountResult, ExposureResult, Judged, TargetResult, Verdict } fro
 import type { AccountEvidence, ExposureEvidence, HeldEvidence, StepEvidence, Verification } from "./result.ts";
 
 /** A run's end, as far as one app's result goes. */
-export interface Sighting {
+export interface Observation {
   readonly run: string;
   readonly command: string;
   readonly at: string;
@@ -32,7 +32,7 @@ export class Closure {
   #steps: StepEvidence[] = [];
   readonly #exposures = new Map<string, ExposureEvidence>();
   readonly #held = new Map<string, HeldEvidence>();
-  #latest: (Sighting & { readonly target?: TargetResult }) | undefined;
+  #latest: (Observation & { readonly target?: TargetResult }) | undefined;
   #cleanSince: string | undefined;
   #verification: Verification | undefined;
 
@@ -62,10 +62,10 @@ export class Closure {
   }
 
   /** Without a target, a `verify` could not reach the app. */
-  see(sighting: Sighting, target?: TargetResult): void {
-    const { run, command, at } = sighting;
+  see(observation: Observation, target?: TargetResult): void {
+    const { run, command, at } = observation;
     const isVerify = command === "verify";
-    this.#latest = { ...sighting, target };
+    this.#latest = { ...observation, target };
     this.#verification = isVerify ? { run, at, verdict: target?.verdict ?? "unknown" } : undefined;
     if (!target) return;
     this.unfinished = false;

@@ -3,14 +3,14 @@ import { isClosed } from "../../access/who/ledger.ts";
 import { skippedResults } from "../../access/who/skipped.ts";
 import { type AcceptanceResult, acceptancesOf } from "../../model/acceptance.ts";
 import { fold, nameOf } from "../../model/account.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import type { LedgerEntry, Link, LogEntry } from "../../model/journal.ts";
 import { ALL_APPS } from "../../model/notice.ts";
 import type { AccessResult, AccountResult, AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
 import { TAKEN_EVENT } from "../../model/taken.ts";
 import { iso } from "../../model/time.ts";
 import { Checklists } from "./checklists.ts";
-import { Closure, type Sighting } from "./closure.ts";
+import { Closure, type Observation } from "./closure.ts";
 import { dataOf, peopleIn } from "./events.ts";
 import { linksByName } from "./linked.ts";
 import type { RunEvidence } from "./result.ts";
@@ -43,10 +43,10 @@ export class History {
 
   private constructor(readonly run: string | undefined) {}
 
-  static async read(job: Job, run?: string): Promise<History> {
+  static async read(env: Env, run?: string): Promise<History> {
     const history = new History(run);
-    for await (const entry of job.journal.readLog()) {
-      stopIfInterrupted(job);
+    for await (const entry of env.journal.readLog()) {
+      stopIfInterrupted(env);
       try {
         history.#add(entry);
       } catch (cause) {
@@ -55,7 +55,7 @@ export class History {
         });
       }
     }
-    for (const entry of await job.journal.entries.list()) {
+    for (const entry of await env.journal.entries.list()) {
       if (isClosed(entry)) history.#addTrimmed(entry);
       // A restore that was killed has logged nothing, yet the account may be enabled.
       const closure = history.#current.get(`${entry.app}/${entry.account.id}`);
@@ -65,15 +65,15 @@ export class History {
     for (const gaps of history.gaps.values()) {
       for (const [app, gap] of gaps) if (gap.why === "pending") gaps.set(app, { ...gap, why: "no-match" });
     }
-    for (const { app, person, since } of await job.journal.pending.list()) {
+    for (const { app, person, since } of await env.journal.pending.list()) {
       const earlier = history.gaps.get(fold(person.name))?.get(app);
       history.#setGap(person.name, app, { ...earlier, why: "pending", exposures: [], at: iso(since) });
     }
-    history.linksOf = linksByName(await job.journal.links.list());
-    const notices = await job.journal.notices.list(ALL_APPS);
-    for (const each of (await skippedResults(job, notices)) ?? [])
+    history.linksOf = linksByName(await env.journal.links.list());
+    const notices = await env.journal.notices.list(ALL_APPS);
+    for (const each of (await skippedResults(env, notices)) ?? [])
       if (!each.accepted) history.skipped.set(each.id, each);
-    for (const [id, acceptance] of await acceptancesOf(job))
+    for (const [id, acceptance] of await acceptancesOf(env))
       if (acceptance.permanent) history.acceptances.set(id, acceptance);
     return history;
   }
@@ -125,9 +125,9 @@ export class History {
       Object.assign(this.runs.get(run) ?? {}, { finishedAt: at, verdict });
       if (!["offboard", "contain", "revoke", "verify"].includes(command)) return;
       for (const result of (entry.data as Partial<AccessResult>).apps ?? []) {
-        const sighting = { run, command, at, errors: result.errors };
-        if (command !== "revoke") this.#addResult(sighting, result);
-        else if (run === this.run) this.#addRevocation(sighting, result);
+        const observation = { run, command, at, errors: result.errors };
+        if (command !== "revoke") this.#addResult(observation, result);
+        else if (run === this.run) this.#addRevocation(observation, result);
       }
       if (command === "verify") this.#addAsked(run, at, (entry.data as Partial<AccessResult>).apps ?? []);
     }
@@ -153,38 +153,38 @@ export class History {
   }
 
   /** The accounts stay in use, so a revocation is no part of their story. Only its own report tells it. */
-  #addRevocation(sighting: Sighting, { app, targets, untouched, errors }: AppResult): void {
+  #addRevocation(observation: Observation, { app, targets, untouched, errors }: AppResult): void {
     const add = (person: string, account: AccountResult | null): Closure => {
-      const closure = new Closure(app, account, person, this.runs.get(sighting.run)?.startedAt ?? sighting.at);
+      const closure = new Closure(app, account, person, this.runs.get(observation.run)?.startedAt ?? observation.at);
       closure.action = "revoke";
       this.touched.add(closure);
       return closure;
     };
     for (const target of targets) {
       const closure = add(target.person, target.account);
-      closure.see(sighting, target);
+      closure.see(observation, target);
       this.#revocations.push(closure);
     }
     const causes = [...errors, ...untouched.flatMap(({ message }) => message ?? [])];
     if (targets.length === 0 && causes.length > 0)
-      add(untouched[0]?.person ?? "everyone", null).see({ ...sighting, errors: causes });
+      add(untouched[0]?.person ?? "everyone", null).see({ ...observation, errors: causes });
   }
 
-  #addResult(sighting: Sighting, result: AppResult): void {
+  #addResult(observation: Observation, result: AppResult): void {
     const { app, targets, untouched, errors } = result;
-    const { run, command, at } = sighting;
+    const { run, command, at } = observation;
     if (result.notInConfig) return;
     const startedAt = this.runs.get(run)?.startedAt ?? at;
     for (const target of targets) {
       const { account, person } = target;
       if (!account) {
-        for (const closure of this.#revocations) if (closure.app === app) closure.see(sighting, target);
-        if (run === this.run) this.#addRevocation(sighting, { ...result, targets: [target] });
+        for (const closure of this.#revocations) if (closure.app === app) closure.see(observation, target);
+        if (run === this.run) this.#addRevocation(observation, { ...result, targets: [target] });
         continue;
       }
       const closure = this.#closureOf(run, app, account, person, command !== "verify", startedAt);
       if (command === "offboard" || command === "contain") closure.action ??= command;
-      if (!closure.restoredAt) closure.see(sighting, target);
+      if (!closure.restoredAt) closure.see(observation, target);
       this.gaps.get(fold(person))?.delete(app);
     }
     for (const { person, ...gap } of untouched) {
@@ -199,7 +199,7 @@ export class History {
     for (const closure of this.#current.values()) {
       const wasMeant = named.length === 0 || closure.names.some((name) => named.includes(name));
       if (closure.app !== app || closure.restoredAt || !wasMeant) continue;
-      closure.see(sighting);
+      closure.see(observation);
       if (run === this.run) this.touched.add(closure);
     }
   }

@@ -1,7 +1,7 @@
 import { skippedName } from "../../access/who/skipped.ts";
 import { fold } from "../../model/account.ts";
 import type { Attribution } from "../../model/app.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import type { LogEntry } from "../../model/journal.ts";
 import { noticeId } from "../../model/notice.ts";
 import { iso } from "../../model/time.ts";
@@ -30,13 +30,13 @@ export interface EntryResult extends Partial<Attribution> {
 }
 
 /** The oldest first. */
-export async function* readEntries(job: Job, filter: LogFilter): AsyncGenerator<EntryResult> {
+export async function* readEntries(env: Env, filter: LogFilter): AsyncGenerator<EntryResult> {
   const { since = -Infinity, until = Infinity } = filter;
-  const concerns = await concernOf(job, filter);
+  const concerns = await concernOf(env, filter);
   const underWay = new Map<string, Partial<Attribution>>();
   const rowTickets = new Map<string, ReadonlyMap<string | undefined, string>>();
-  for await (const entry of job.journal.readLog({ run: filter.run })) {
-    stopIfInterrupted(job);
+  for await (const entry of env.journal.readLog({ run: filter.run })) {
+    stopIfInterrupted(env);
     const { seq, at, run, event, app, person, hash } = entry;
     const data = dataOf(entry);
     const { operator, host, reason, ticket } = data;
@@ -65,9 +65,9 @@ export async function* readEntries(job: Job, filter: LogFilter): AsyncGenerator<
 }
 
 /** A run's start and end concern whomever its other entries do, which takes a pass of its own to find out. */
-async function concernOf(job: Job, { user, apps, run }: LogFilter): Promise<(entry: LogEntry) => boolean> {
+async function concernOf(env: Env, { user, apps, run }: LogFilter): Promise<(entry: LogEntry) => boolean> {
   if (user === undefined && apps === undefined) return () => true;
-  const links = user === undefined ? [] : linksByName(await job.journal.links.list())([user]);
+  const links = user === undefined ? [] : linksByName(await env.journal.links.list())([user]);
   const known = new Set([user ?? "", ...links.map(({ person }) => person)].map(fold));
   const isKnown = (name: string | undefined): boolean => name !== undefined && known.has(fold(name));
   /** Their accounts, as app/id, and the ids of the exposures that runs printed for them. */
@@ -98,8 +98,8 @@ async function concernOf(job: Job, { user, apps, run }: LogFilter): Promise<(ent
   const matches = (entry: LogEntry): boolean => isTheirs(entry) && isInApps(entry);
 
   const runs = new Set<string>();
-  for await (const entry of job.journal.readLog({ run })) {
-    stopIfInterrupted(job);
+  for await (const entry of env.journal.readLog({ run })) {
+    stopIfInterrupted(env);
     if (matches(entry)) runs.add(entry.run);
   }
   return (entry) => (entry.event.startsWith("run.") ? runs.has(entry.run) : matches(entry));

@@ -2,8 +2,8 @@ import { notInConfig } from "../../access/result/untouched.ts";
 import { candidateIds } from "../../access/who/doubts.ts";
 import { skippedName } from "../../access/who/skipped.ts";
 import { describe, fold } from "../../model/account.ts";
+import type { Env } from "../../model/env.ts";
 import { Refusal } from "../../model/errors.ts";
-import type { Job } from "../../model/job.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { ALL_APPS, noticeId } from "../../model/notice.ts";
 import { iso } from "../../model/time.ts";
@@ -34,14 +34,14 @@ export interface Leavers {
 }
 
 /** The people of one run, and what has become of them since. */
-export async function reportRun(job: Job, wanted: string, scope: Scope): Promise<ReportResult> {
-  const id = (await closingRunOf(job.journal, wanted)) ?? wanted;
-  const history = await History.read(job, id);
+export async function reportRun(env: Env, wanted: string, scope: Scope): Promise<ReportResult> {
+  const id = (await closingRunOf(env.journal, wanted)) ?? wanted;
+  const history = await History.read(env, id);
   const run = history.runs.get(id);
   if (run && !["offboard", "contain", "revoke", "restore", "verify"].includes(run.command ?? "")) {
     throw new Refusal(`${id} is a run of ${run.command}, which is about nobody. See: sessctl log --run ${id}`);
   }
-  const now = iso(job.now());
+  const now = iso(env.now());
   const named = run?.people ?? [];
   const spellings = new Map(named.map((name) => [fold(name), name]));
   const byPerson = groupBy(
@@ -79,13 +79,13 @@ export async function reportRun(job: Job, wanted: string, scope: Scope): Promise
     };
   });
   if (people.length === 0 && run?.finishedAt) throw new Refusal(`run ${id} found no account to report on`);
-  return assemble(job, history, { run: id }, people, scope);
+  return assemble(env, history, { run: id }, people, scope);
 }
 
 /** Everybody on a list of leavers, against the whole log. */
-export async function reportLeavers(job: Job, { name, due, later }: Leavers, scope: Scope): Promise<ReportResult> {
-  const history = await History.read(job);
-  const now = iso(job.now());
+export async function reportLeavers(env: Env, { name, due, later }: Leavers, scope: Scope): Promise<ReportResult> {
+  const history = await History.read(env);
+  const now = iso(env.now());
   const current = [...history.closures].filter((closure) => history.isCurrent(closure));
   const byName = groupBy(
     current.flatMap((closure) => closure.names.map((each) => ({ name: each, closure }))),
@@ -119,7 +119,7 @@ export async function reportLeavers(job: Job, { name, due, later }: Leavers, sco
       untouched: [...evidence.untouched, ...unasked],
     };
   });
-  return assemble(job, history, { list: name }, people, scope);
+  return assemble(env, history, { list: name }, people, scope);
 }
 
 function unaskedIn({ configured, only = configured }: Scope, { accounts, untouched }: PersonEvidence): AppGap[] {
@@ -223,13 +223,13 @@ function worstOf(statuses: readonly Status[]): Status {
 }
 
 async function assemble(
-  job: Job,
+  env: Env,
   history: History,
   of: ReportResult["of"],
   found: readonly PersonEvidence[],
   { configured, only = configured }: Scope,
 ): Promise<ReportResult> {
-  const log = await job.journal.verifyLog();
+  const log = await env.journal.verifyLog();
   const wanted = new Set([...("run" in of ? [of.run] : []), ...found.flatMap(({ runs }) => runs)]);
   const runs = [...history.runs.values()].flatMap(({ people: _, ...run }) => (wanted.has(run.id) ? run : []));
   const order = new Map(runs.map(({ id }, index) => [id, index]));
@@ -259,5 +259,5 @@ async function assemble(
       : untouched.flatMap((gap) => (gap.why === "not-asked" && gapStatus(gap) !== "no-account" ? gap.app : [])),
   );
   const notCovered = unique([...configured.filter((app) => !only.includes(app)), ...unasked]);
-  return { verdict, at: iso(job.now()), of, notCovered, people, runs, log, controls: CONTROLS };
+  return { verdict, at: iso(env.now()), of, notCovered, people, runs, log, controls: CONTROLS };
 }

@@ -1,7 +1,7 @@
 import type { ProbeTarget } from "../../config/probe.ts";
 import { type AcceptanceResult, acceptancesOf, findingId } from "../../model/acceptance.ts";
 import type { AppHandle } from "../../model/app.ts";
-import { finishRun, type Job, startRun } from "../../model/job.ts";
+import { type Env, finishRun, startRun } from "../../model/env.ts";
 import type { Revoke } from "./lifecycle.ts";
 import { type ProbeCheck, runProbe } from "./probe.ts";
 import { revokeNewSession } from "./store.ts";
@@ -23,18 +23,18 @@ export interface ProbeResult {
 }
 
 /** Probes an app of the config. With `revokes` it edits a store, and so is a run on record. */
-export async function probeApp(job: Job, app: AppHandle, target: ProbeTarget, revokes: boolean): Promise<ProbeResult> {
+export async function probeApp(env: Env, app: AppHandle, target: ProbeTarget, revokes: boolean): Promise<ProbeResult> {
   const about = { app: app.name, url: target.url, user: target.user };
-  const running = revokes ? await startRun(job, "probe", about) : undefined;
+  const running = revokes ? await startRun(env, "probe", about) : undefined;
   const revoke: Revoke | undefined =
     running && (async (signIn) => revokeNewSession(running, await app.open(), target.user, signIn));
-  job.progress(app.name, `signing in as ${target.user}`);
-  const found = await runProbe(target, { now: job.now, revoke }).catch(async (error: unknown) => {
+  env.progress(app.name, `signing in as ${target.user}`);
+  const found = await runProbe(target, { now: env.now, revoke }).catch(async (error: unknown) => {
     if (running) await finishRun(running, { verdict: "unknown" });
     throw error;
   });
 
-  const acceptances = await acceptancesOf(job, app.name);
+  const acceptances = await acceptancesOf(env, app.name);
   const checks = found.map((check): ProbeFinding => {
     const id = findingId(app.name, "probe", check.check);
     return { id, ...check, accepted: check.status === "fail" ? acceptances.get(id) : undefined };

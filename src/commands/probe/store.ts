@@ -6,8 +6,8 @@ import { invalidate } from "../../access/close/sweep.ts";
 import { resolve } from "../../access/who/resolve.ts";
 import type { Target } from "../../access/who/target.ts";
 import type { App } from "../../model/app.ts";
+import type { RunEnv } from "../../model/env.ts";
 import { StoreError } from "../../model/errors.ts";
-import type { RunningJob } from "../../model/job.ts";
 
 /** Why a session was not removed. */
 export type NotRemoved = "not-stored" | "needs-restart";
@@ -17,7 +17,7 @@ export type NotRemoved = "not-stored" | "needs-restart";
  * forms of a store's keys, so the session is known as the account's one entry that was not there before.
  */
 export async function revokeNewSession<T>(
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   user: string,
   signIn: () => Promise<T>,
@@ -34,9 +34,9 @@ export async function revokeNewSession<T>(
     takes: ({ kind }) => kind === "session",
   };
 
-  const before = await sessionsOf(job, app, target);
+  const before = await sessionsOf(env, app, target);
   const login = await signIn();
-  const after = await sessionsOf(job, app, target);
+  const after = await sessionsOf(env, app, target);
   const fresh = after.bySource.map((all, source) =>
     all.filter((fingerprint) => !before.bySource[source]?.includes(fingerprint)),
   );
@@ -53,14 +53,14 @@ export async function revokeNewSession<T>(
     taken: offer.filter(({ fingerprint }) => own.includes(fingerprint)),
   });
   const run: AppRun = { app, targets: [{ ...target, choose }], passes: [] };
-  const passes = [await revokeQuick(job, run), await revokeSlow(job, run, sourcesOf(run))];
+  const passes = [await revokeQuick(env, run), await revokeSlow(env, run, sourcesOf(run))];
   const errors = [...errorsOf({ ...run, passes }), ...(await invalidate(app, run.targets))];
   if (errors.length > 0) throw new StoreError(errors.join("; "));
   return { login };
 }
 
 async function sessionsOf(
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   target: Target,
 ): Promise<{ bySource: string[][]; hasUnreadable: boolean }> {
@@ -69,7 +69,7 @@ async function sessionsOf(
   let hasUnreadable = false;
   for (const source of sourcesOf(run)) {
     const found: string[] = [];
-    const { error, unreadable } = await scan(job, run, source, {
+    const { error, unreadable } = await scan(env, run, source, {
       onBatch: async (batch) => void found.push(...batch.map(({ fingerprint }) => fingerprint)),
     });
     if (error) throw error;

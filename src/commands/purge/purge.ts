@@ -1,8 +1,8 @@
-import { payOwedStarts } from "../../access/close/pause.ts";
+import { restartStopped } from "../../access/close/pause.ts";
 import { scrub } from "../../access/close/scrub.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
+import { type Env, finishRun, type RunEnv, startRun } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
-import { finishRun, type Job, type RunningJob, startRun } from "../../model/job.ts";
 import type { Trimmed } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
 import type { ScrubResult } from "../../model/result.ts";
@@ -44,17 +44,17 @@ export interface PurgeResult {
   readonly errors: readonly string[];
 }
 
-export async function purge(job: Job, apps: readonly AppHandle[], options: PurgeOptions): Promise<PurgeResult> {
+export async function purge(env: Env, apps: readonly AppHandle[], options: PurgeOptions): Promise<PurgeResult> {
   const { grace, budget = Infinity, retention, dryRun = false, onProgress } = options;
-  const pass = { before: job.now() - grace, deadline: performance.now() + budget, onProgress };
-  const running = dryRun ? undefined : await startRun(job, "purge");
-  const purged = await Promise.all(apps.map((app) => purgeApp(job, running, app, pass, options)));
+  const pass = { before: env.now() - grace, deadline: performance.now() + budget, onProgress };
+  const running = dryRun ? undefined : await startRun(env, "purge");
+  const purged = await Promise.all(apps.map((app) => purgeApp(env, running, app, pass, options)));
 
   const errors: string[] = [];
   let trimmed: Trimmed | undefined;
   // A refusal may mean that this host's clock is wrong, and retention goes by that clock too.
   if (running && retention !== undefined && !purged.some(({ status }) => status === "refused")) {
-    trimmed = await job.journal.trim(job.now() - retention).catch((error) => void errors.push(messageOf(error)));
+    trimmed = await env.journal.trim(env.now() - retention).catch((error) => void errors.push(messageOf(error)));
   }
   const result = { run: running?.run.id, dryRun, before: iso(pass.before), apps: purged, trimmed, errors };
   if (running) await finishRun(running, result);
@@ -69,8 +69,8 @@ export function purgeStatus({ apps, errors }: PurgeResult): 0 | 1 | 2 | 3 {
 }
 
 async function purgeApp(
-  job: Job,
-  running: RunningJob | undefined,
+  env: Env,
+  running: RunEnv | undefined,
   handle: AppHandle,
   pass: PassOptions,
   options: PurgeOptions,
@@ -79,11 +79,11 @@ async function purgeApp(
   const errors: string[] = [];
   let release: (() => Promise<void>) | undefined;
   try {
-    release = running && (await job.journal.tryLock(`purge:${handle.name}`));
+    release = running && (await env.journal.tryLock(`purge:${handle.name}`));
     if (running && !release) throw new Refusal("another purge of this app is running");
     const app = await handle.open();
-    if (running) await payOwedStarts(running, app);
-    const failures = await checkApp(job, app, options.maxSkew);
+    if (running) await restartStopped(running, app);
+    const failures = await checkApp(env, app, options.maxSkew);
 
     for (const source of app.sources.filter((each) => each.purge)) {
       const result: SourcePurge = {
@@ -97,12 +97,12 @@ async function purgeApp(
       try {
         if (failures.has(source)) throw failures.get(source);
         if (running) await removeExpired(running, app, source, pass, result);
-        else Object.assign(result, await countExpired(job, source, pass.before, pass.deadline));
+        else Object.assign(result, await countExpired(env, source, pass.before, pass.deadline));
       } catch (error) {
         errors.push(messageOf(error));
       }
     }
-    const scrubbed = running && options.scrub ? await scrub(job, app) : undefined;
+    const scrubbed = running && options.scrub ? await scrub(env, app) : undefined;
     errors.push(...(scrubbed ?? []).flatMap(({ error }) => error ?? []));
     const isStopped = sources.some(({ left, leftIsExact }) => !leftIsExact || (running && left !== 0));
     const status = errors.length > 0 ? "failed" : isStopped ? "stopped" : "done";
@@ -116,13 +116,13 @@ async function purgeApp(
 }
 
 /** Refuses the whole app before anything is deleted. Resolves to the sources that could not be checked, with why. */
-async function checkApp(job: Job, app: App, maxSkew: number): Promise<Map<Source, unknown>> {
+async function checkApp(env: Env, app: App, maxSkew: number): Promise<Map<Source, unknown>> {
   const sources = app.sources.filter((source) => source.purge);
   const failures = new Map<Source, unknown>();
   if (sources.length === 0) return failures;
   const differences = (await app.settingsDiffer?.()) ?? [];
   if (differences.length > 0) throw new Refusal(differences.join("\n"));
-  for (const { clock, offset, error } of await offsetsOf(job, app, unique(sources.map(({ store }) => store)))) {
+  for (const { clock, offset, error } of await offsetsOf(env, app, unique(sources.map(({ store }) => store)))) {
     if (offset && isSkewed(offset, maxSkew)) {
       const limit = formatDuration(maxSkew);
       throw new Refusal(`${clock.name} is ${describeOffset(offset)}, past the limit of ${limit}; see: sessctl clock`);

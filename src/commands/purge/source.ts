@@ -1,7 +1,7 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { whileStopped } from "../../access/close/pause.ts";
 import type { App, Source, Store } from "../../model/app.ts";
-import { type Job, type RunningJob, retrying, stopIfInterrupted, wait } from "../../model/job.ts";
+import { type Env, type RunEnv, retrying, stopIfInterrupted, wait } from "../../model/env.ts";
 import { SECOND } from "../../model/time.ts";
 
 /** How long one batch should hold its locks, in milliseconds. */
@@ -32,7 +32,7 @@ export interface PassOptions {
 }
 
 export async function countExpired(
-  job: Job,
+  env: Env,
   source: Source,
   before: number,
   deadline: number,
@@ -40,47 +40,47 @@ export async function countExpired(
   let left = 0;
   for await (const batch of source.purge?.(before, () => 10 * FIRST_BATCH) ?? []) {
     if (left > 0 && performance.now() > deadline) return { left, leftIsExact: false };
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     left += await batch.count();
     if (performance.now() > deadline + COUNTING_TIME) return { left, leftIsExact: false };
-    await breathe();
+    await yieldToSignals();
   }
   return { left, leftIsExact: true };
 }
 
 /** Fills in `result` as it goes, so that a failure keeps the count of what was committed. */
 export async function removeExpired(
-  job: RunningJob,
+  env: RunEnv,
   app: App,
   source: Source,
   { before, deadline, onProgress }: PassOptions,
   result: SourcePurge,
 ): Promise<void> {
-  const count = () => countExpired(job, source, before, performance.now() + COUNTING_TIME);
+  const count = () => countExpired(env, source, before, performance.now() + COUNTING_TIME);
   const expected = onProgress && (await count());
   const total = expected?.leftIsExact ? expected.left : undefined;
   let size = FIRST_BATCH;
   for await (const batch of source.purge?.(before, () => size) ?? []) {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     if (performance.now() > deadline) return void Object.assign(result, await count());
     if (source.pause && (await batch.count()) === 0) continue;
 
     const startedAt = performance.now();
-    const removed = await whileStopped(job, app, source, () => retrying(() => batch.remove()));
+    const removed = await whileStopped(env, app, source, () => retrying(() => batch.remove()));
     const took = performance.now() - startedAt;
     result.removed += removed;
     onProgress?.({ app: app.name, source: source.name, removed: result.removed, total });
-    await breathe();
+    await yieldToSignals();
     if (removed === 0) continue;
     // Where the app waits, a batch that was quick only because it was not full must not make the next one larger.
     size = nextSize(size, source.store.hasOneWriter ? (took * size) / removed : took);
-    if (source.store.hasOneWriter) await giveWay(job, source.store, took);
+    if (source.store.hasOneWriter) await giveWay(env, source.store, took);
   }
   Object.assign(result, { left: 0, leftIsExact: true });
 }
 
-async function giveWay(job: Job, store: Store, heldFor: number): Promise<void> {
-  const pause = wait(job, Math.max(LEAST_PAUSE, heldFor / 2));
+async function giveWay(env: Env, store: Store, heldFor: number): Promise<void> {
+  const pause = wait(env, Math.max(LEAST_PAUSE, heldFor / 2));
   await store.catchUp?.();
   await pause;
 }

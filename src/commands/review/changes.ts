@@ -6,8 +6,8 @@ import { answered, planAll, refuseRefused, refuseUnknown } from "../../access/wh
 import type { Match } from "../../access/who/resolve.ts";
 import { nameOf } from "../../model/account.ts";
 import type { App, AppHandle } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Job } from "../../model/job.ts";
 import type { Person } from "../../model/journal.ts";
 import type { Thing } from "../../model/left-behind.ts";
 import { uniqueBy } from "../../model/lists.ts";
@@ -27,14 +27,14 @@ const FIRST: readonly Change["what"][] = ["administrator", "left-behind"];
 
 /** With `lenient`, a name that is refused or unknown is left to the command that this one follows. */
 export async function changes(
-  given: Job,
+  given: Env,
   handles: readonly AppHandle[],
   since: number,
   { people, lenient }: { readonly people?: readonly Person[]; readonly lenient?: boolean },
 ): Promise<ChangesResult> {
-  const job = { ...given, lookBackTo: since };
+  const env = { ...given, lookBackTo: since };
   const options = { namesakes: "take-all", takesFormerNames: true, patient: true } as const;
-  const plans = people && answered(await planAll(job, handles, people, options));
+  const plans = people && answered(await planAll(env, handles, people, options));
   if (people && plans && !lenient) {
     refuseRefused(plans);
     refuseUnknown(people, plans);
@@ -45,7 +45,7 @@ export async function changes(
     const doubts = (plan?.doubts ?? []).map(({ summary }) => summary);
     try {
       if (plan?.error !== undefined) throw new Error(plan.error);
-      const own = await changesIn(job, await handle.open(), since, plan && matchesOf(plan));
+      const own = await changesIn(env, await handle.open(), since, plan && matchesOf(plan));
       apps.push({ ...own, cannotKnow: [...doubts, ...own.cannotKnow] });
     } catch (error) {
       apps.push({ app: handle.name, changes: [], cannotKnow: doubts, errors: [messageOf(error)] });
@@ -62,13 +62,13 @@ export async function changes(
 }
 
 /** For some people: their own accounts and the administrators'. An administrator could also have made accounts and given rights. */
-async function changesIn(job: Job, app: App, since: number, matches?: readonly Match[]): Promise<AppChanges> {
-  const snapshots = snapshotsFrom(await job.journal.snapshots.list(app.name), since);
-  const makers = matches?.map((match) => makerOf(job, app, accountTarget(app, match, "contain")));
+async function changesIn(env: Env, app: App, since: number, matches?: readonly Match[]): Promise<AppChanges> {
+  const snapshots = snapshotsFrom(await env.journal.snapshots.list(app.name), since);
+  const makers = matches?.map((match) => makerOf(env, app, accountTarget(app, match, "contain")));
   const subjects = makers?.map(({ subject }) => subject).filter(({ deleted }) => !deleted) ?? [];
   const isNarrow = makers?.every(({ wasAdmin }) => !wasAdmin);
   const only = isNarrow ? uniqueBy([...(await app.accounts.admins()), ...subjects], ({ id }) => id) : undefined;
-  const stock = await takeStock(job, app, { only });
+  const stock = await takeStock(env, app, { only });
 
   const own = makers && new Set(makers.map(({ subject }) => subject.id));
   const concerns = ({ account, what }: Found): boolean =>
@@ -77,9 +77,9 @@ async function changesIn(job: Job, app: App, since: number, matches?: readonly M
     stock.accounts.get(account?.id ?? "")?.admin ||
     ["administrator", "account", "right"].includes(what);
   const ids = only && [...stock.accounts.keys(), ...(own ?? [])];
-  const found = await accountChanges(job, app, { stock, snapshots, since, ids });
+  const found = await accountChanges(env, app, { stock, snapshots, since, ids });
   const things = makers ? await thingsOf(app, makers) : await everybodysThings(app, stock);
-  const all = [...found.filter(concerns), ...(await thingChanges(job, app, things, snapshots, since))];
+  const all = [...found.filter(concerns), ...(await thingChanges(env, app, things, snapshots, since))];
   return {
     app: app.name,
     comparedWith: iso(snapshots[0]?.at),
@@ -90,19 +90,19 @@ async function changesIn(job: Job, app: App, since: number, matches?: readonly M
 }
 
 async function accountChanges(
-  job: Job,
+  env: Env,
   app: App,
   { stock, snapshots, since, ids }: { stock: Stock; snapshots: Snapshot[]; since: number; ids?: string[] },
 ): Promise<Found[]> {
-  const present = { app: app.name, at: job.now(), sources: stock.read.map(({ name }) => name) };
-  const withTaken = await takenIn(job, app, since);
+  const present = { app: app.name, at: env.now(), sources: stock.read.map(({ name }) => name) };
+  const withTaken = await takenIn(env, app, since);
   const found: Found[] = [];
   const compare = (id: string, history?: History): void => {
     const looks = [...seenIn(snapshots, history), { snapshot: present, state: stock.accounts.get(id) }];
     found.push(...changesOf(withTaken(id, looks), since));
   };
   const unseen = new Set(stock.accounts.keys());
-  const { histories } = job.journal;
+  const { histories } = env.journal;
   for await (const page of ids ? [await histories.list(app.name, [...new Set(ids)])] : histories.pages(app.name)) {
     for (const history of page) {
       compare(history.id, history);
@@ -114,15 +114,15 @@ async function accountChanges(
 }
 
 async function thingChanges(
-  job: Job,
+  env: Env,
   app: App,
   things: readonly Thing[],
   snapshots: readonly Snapshot[],
   since: number,
 ): Promise<Found[]> {
-  const sightings = new Map((await job.journal.sightings.list(app.name)).map(({ code, at }) => [code, at]));
+  const firstSeen = new Map((await env.journal.firstSeen.list(app.name)).map(({ code, at }) => [code, at]));
   return uniqueBy(things, ({ code }) => code).flatMap(({ code, name, createdAt, tie, maker }): Found | [] => {
-    const by = sightings.get(code) ?? job.now();
+    const by = firstSeen.get(code) ?? env.now();
     const after = snapshots.findLast(({ at }) => at < by)?.at;
     const times = dated({ earliest: createdAt, latest: createdAt }, after, by, since);
     const account = tie === "made" ? { id: maker.subject.id, name: nameOf(maker.subject) } : undefined;

@@ -1,8 +1,8 @@
 // `review`: who has what in every app. It changes no app, and keeps a snapshot for `changes`.
 import { answersTo, fold, isAddress, isSameAccount, nameOf } from "../../model/account.ts";
 import type { AppHandle } from "../../model/app.ts";
+import { type Env, exclusively } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
-import { exclusively, type Job } from "../../model/job.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import type { Held, Sort } from "../../model/snapshot.ts";
 import { iso } from "../../model/time.ts";
@@ -27,8 +27,8 @@ interface Reviewed extends Member {
 const CLOSED_AS = { offboard: "offboarded", contain: "contained" } as const;
 const NO_RIGHTS: readonly string[] = [];
 
-export async function review(job: Job, handles: readonly AppHandle[], options: ReviewOptions): Promise<ReviewResult> {
-  const at = iso(job.now());
+export async function review(env: Env, handles: readonly AppHandle[], options: ReviewOptions): Promise<ReviewResult> {
+  const at = iso(env.now());
   const members: Reviewed[] = (options.staff ?? []).map((names) => ({
     id: names[0] ?? "",
     names: names.filter((name) => !isAddress(name)),
@@ -36,14 +36,14 @@ export async function review(job: Job, handles: readonly AppHandle[], options: R
   }));
   const apps: ReviewResult["apps"] = [];
   // One app at a time, so that only one stock is in memory.
-  for (const handle of handles) apps.push(await reviewApp(job, handle, members));
+  for (const handle of handles) apps.push(await reviewApp(env, handle, members));
 
   const staff = options.staff && new Set(options.staff.flat().map(fold));
   const isOnRoster = (member: Member): boolean => namesFor(member).some((name) => staff?.has(fold(name)));
   const isWanted = (member: Reviewed): boolean =>
     member.account !== undefined &&
     (options.all || member.account.admin || member.account.rights.length > 0 || isOnRoster(member));
-  const standingOf = (group: readonly Reviewed[]): ReviewedPerson["roster"] =>
+  const rosterStatus = (group: readonly Reviewed[]): ReviewedPerson["roster"] =>
     group.some(isOnRoster) ? "listed" : group.every(({ isProtected }) => isProtected) ? "protected" : "nobody";
 
   const everybody = new People(members);
@@ -52,7 +52,7 @@ export async function review(job: Job, handles: readonly AppHandle[], options: R
   let [notListed, nobodys] = [0, 0];
   for (const group of everybody.groups(({ account }) => account !== undefined)) {
     const accounts = group.filter(({ account }) => account).map(({ account }) => account as ReviewedAccount);
-    const roster = staff && standingOf(group);
+    const roster = staff && rosterStatus(group);
     if (roster === "nobody") nobodys += accounts.filter(({ state }) => state === "enabled").length;
     if (roster === "listed" || group.some(isWanted)) people.push({ person: personOf(group), roster, accounts });
     else notListed += accounts.length;
@@ -69,22 +69,22 @@ function urgencyOf({ roster, accounts }: ReviewedPerson): number {
 }
 
 /** Adds the app's accounts to `members`. */
-async function reviewApp(job: Job, handle: AppHandle, members: Reviewed[]): Promise<ReviewResult["apps"][number]> {
+async function reviewApp(env: Env, handle: AppHandle, members: Reviewed[]): Promise<ReviewResult["apps"][number]> {
   const { name } = handle;
   const before = members.length;
   try {
-    job.progress(name, "connecting");
+    env.progress(name, "connecting");
     const app = await handle.open();
-    return await exclusively(job, `review ${name}`, async () => {
-      const at = job.now();
-      const stock = await takeStock(job, app, { withSessions: true });
+    return await exclusively(env, `review ${name}`, async () => {
+      const at = env.now();
+      const stock = await takeStock(env, app, { withSessions: true });
       const errors = [...((await app.settingsDiffer?.()) ?? []), ...stock.errors];
-      job.progress(name, "keeping the snapshot");
+      env.progress(name, "keeping the snapshot");
       // What a failed source holds would look removed now, and new the next time.
       const isWhole = app.sources.every((source) => !sortOf(source) || stock.read.includes(source));
       const things = await everybodysThings(app, stock);
-      const differing = isWhole ? await keepSnapshot(job, name, at, stock, things) : undefined;
-      const links = groupBy(await job.journal.links.list(name), ({ account }) => account.id);
+      const differing = isWhole ? await keepSnapshot(env, name, at, stock, things) : undefined;
+      const links = groupBy(await env.journal.links.list(name), ({ account }) => account.id);
       const rightsOf = rightNames();
       for (const account of stock.accounts.values()) {
         const { id, names, emails } = account;

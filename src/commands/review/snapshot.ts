@@ -1,5 +1,5 @@
 // Files a snapshot of one app: only the accounts and things that differ from the last one.
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import type { JournalWriter } from "../../model/journal.ts";
 import type { Thing } from "../../model/left-behind.ts";
 import { chunks } from "../../model/lists.ts";
@@ -13,7 +13,7 @@ const AT_ONCE = 500;
  * never waits long for the journal, and count only once the snapshot itself is filed.
  */
 export async function keepSnapshot(
-  { journal }: Job,
+  { journal }: Env,
   app: string,
   at: number,
   { accounts, read }: Stock,
@@ -40,7 +40,7 @@ export async function keepSnapshot(
   let lastSerial: number | undefined;
   for (const id of accounts.keys()) if (isSerial(id)) lastSerial = Math.max(lastSerial ?? 0, Number(id));
   await journal.write(async (writer) => {
-    await keepSightings(writer, app, at, things);
+    await recordFirstSeen(writer, app, at, things);
     await writer.snapshots.put(app, String(at), { app, at, sources: read.map(({ name }) => name), lastSerial });
   });
   return differing;
@@ -59,12 +59,17 @@ function stateOf({ id, names, emails, createdAt, enabled, admin, held }: Stocked
   return { id, names, emails, createdAt, enabled, admin, held: sorted };
 }
 
-async function keepSightings(writer: JournalWriter, app: string, at: number, things: readonly Thing[]): Promise<void> {
+async function recordFirstSeen(
+  writer: JournalWriter,
+  app: string,
+  at: number,
+  things: readonly Thing[],
+): Promise<void> {
   const fresh = new Set(things.map(({ code }) => code));
-  for (const { code } of await writer.sightings.list(app)) {
-    if (!fresh.delete(code)) await writer.sightings.drop(app, code);
+  for (const { code } of await writer.firstSeen.list(app)) {
+    if (!fresh.delete(code)) await writer.firstSeen.drop(app, code);
   }
-  await writer.sightings.putAll(
+  await writer.firstSeen.putAll(
     app,
     [...fresh].map((code) => [code, { code, at }]),
   );

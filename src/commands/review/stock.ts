@@ -1,12 +1,12 @@
 // Reads what an app's accounts hold now, through its sources alone. It is kept lean, since there may be 100,000.
 import { readSource } from "../../access/close/scan.ts";
-import { isClosed, knownAccount } from "../../access/who/ledger.ts";
+import { isClosed, withLedgerEntry } from "../../access/who/ledger.ts";
 import type { Found } from "../../access/who/target.ts";
 import { type Account, allNames, fold, Subjects } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import { hasExpired, type Kind, type Owner } from "../../model/holding.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { Mode } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
 import type { AccountState, Held, Sort } from "../../model/snapshot.ts";
@@ -49,12 +49,12 @@ export function nameOfHeld({ source, label }: Pick<Held, "source" | "label">): s
 }
 
 export async function takeStock(
-  job: Job,
+  env: Env,
   app: App,
   { only, withSessions }: { readonly only?: readonly Account[]; readonly withSessions?: boolean },
 ): Promise<Stock> {
-  job.progress(app.name, "reading accounts");
-  const accounts = await readAccounts(job, app, only);
+  env.progress(app.name, "reading accounts");
+  const accounts = await readAccounts(env, app, only);
   const query = only ? Subjects.of(only.map((account) => ({ ...account, deleted: false }))) : "everyone";
   const holdersOf = ownerFinder(accounts);
   const read: Source[] = [];
@@ -62,11 +62,11 @@ export async function takeStock(
   for (const source of app.sources) {
     const sort = sortOf(source);
     if (!query || !(sort || (withSessions && source.kind === "session"))) continue;
-    job.progress(app.name, `reading ${source.name}`);
-    const { error, unreadable } = await readSource(job, app, source, query, async (batch) => {
+    env.progress(app.name, `reading ${source.name}`);
+    const { error, unreadable } = await readSource(env, app, source, query, async (batch) => {
       for (const found of batch) {
         const { holding } = found;
-        const held = sort && !hasExpired(holding, job.now()) && heldOf(source.name, sort, found);
+        const held = sort && !hasExpired(holding, env.now()) && heldOf(source.name, sort, found);
         const usedAt = holding.lastUsedAt ?? (source.kind === "session" ? holding.startedAt : undefined);
         for (const holder of new Set(holding.owners.flatMap(holdersOf))) {
           if (held) holder.held = holder.held.concat(held);
@@ -80,18 +80,18 @@ export async function takeStock(
       errors.push(`${source.name}: ${unreadable.count} of its entries cannot be read (${unreadable.id})`);
     }
   }
-  stopIfInterrupted(job);
+  stopIfInterrupted(env);
   return { accounts, read, errors };
 }
 
-async function readAccounts(job: Job, app: App, only?: readonly Account[]): Promise<Map<string, Stocked>> {
-  const ledger = groupBy((await job.journal.entries.list(app.name)).filter(isClosed), ({ account }) => account.id);
+async function readAccounts(env: Env, app: App, only?: readonly Account[]): Promise<Map<string, Stocked>> {
+  const ledger = groupBy((await env.journal.entries.list(app.name)).filter(isClosed), ({ account }) => account.id);
   const hasFlag = app.sources.some(({ enables }) => enables);
   const accounts = new Map<string, Stocked>();
   for await (const account of only ?? app.accounts.all()) {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     const entries = ledger.get(account.id);
-    const known = entries && knownAccount(account, entries);
+    const known = entries && withLedgerEntry(account, entries);
     const { id, names, emails, createdAt, createdVague, enabled, admin } = known?.subject ?? account;
     // Some apps keep their groups among the accounts.
     if (names.length + emails.length === 0) continue;

@@ -1,6 +1,6 @@
 // Puts what `contain` has taken back into the comparison, so that a thief's token is still listed once it is gone.
 import type { App } from "../../model/app.ts";
-import type { Job } from "../../model/job.ts";
+import type { Env } from "../../model/env.ts";
 import { groupBy, uniqueBy } from "../../model/lists.ts";
 import type { Held } from "../../model/snapshot.ts";
 import { takenSince } from "../../model/taken.ts";
@@ -9,11 +9,11 @@ import { PRINT_LENGTH, sortOf } from "./stock.ts";
 
 /** The function adds each thing to the first of an account's looks that came too late to see it. */
 export async function takenIn(
-  job: Job,
+  env: Env,
   app: App,
   since: number,
 ): Promise<(id: string, looks: readonly Look[]) => readonly Look[]> {
-  const own = (await takenSince(job.journal, since)).filter((each) => each.app === app.name);
+  const own = (await takenSince(env.journal, since)).filter((each) => each.app === app.name);
   const byAccount = groupBy(own, ({ accountId }) => accountId);
   return (id, looks) => {
     const taken = byAccount.get(id);

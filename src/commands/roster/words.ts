@@ -65,7 +65,7 @@ export const isTicketHeading = known(/^(hr|it|jira)?(ticket|case|request|issue)(
 
 /** Columns that never say whether somebody has left, even when they are empty or their numbers look like dates. */
 export const isNeutralHeading = known(
-  /(name|number|nummer|code|phone|mobile|mail|centre|center)$|^(employee|emp|staff|personal|pers|person|worker|user|badge)?(id|no|nr)$|^(employee|notes?|comments?|remarks?|department|dept|team|division|manager|supervisor|(job)?title|position|role|office|location|city|country|company|zip)$/,
+  /(name|number|nummer|code|phone|mobile|mail|centre|center)$|^(employee|emp|staff|personal|pers|person|worker|user|badge)?(id|no|nr)$|^(employee|notes?|comments?|remarks?|department|dept|team|division|manager|supervisor|(env)?title|position|role|office|location|city|country|company|zip)$/,
   "Abteilung, Bemerkung, Kommentar, Kostenstelle, PLZ, nom, prénom, matricule, service, commentaire, nombre, departamento",
 );
 

@@ -2,19 +2,19 @@
 import { fingerprintOwners } from "../../access/close/record.ts";
 import { type Identity, nameOf, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import type { Owner } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import type { OwnerResult } from "./result.ts";
 
-export async function accountsOf(job: Job, app: App, owners: readonly Owner[]): Promise<OwnerResult[]> {
+export async function accountsOf(env: Env, app: App, owners: readonly Owner[]): Promise<OwnerResult[]> {
   const ids = owners.filter(({ by }) => by === "id").map(({ value }) => value);
   const names = owners.filter(({ by }) => by !== "id").map(({ value }) => value);
   const accounts = [
     ...(ids.length > 0 ? await app.accounts.withIds(ids) : []),
     ...(names.length > 0 ? await app.accounts.find(names, { ignoreCase: true }) : []),
   ];
-  const closed = await closedAccounts(job, app);
+  const closed = await closedAccounts(env, app);
   const owning = Subjects.of<Identity>(accounts)?.owning(owners) ?? [];
   const found = owning.length > 0 ? owning : (Subjects.of(closed)?.owning(owners) ?? []);
   // The ledger has the address that closing an account replaced.
@@ -24,7 +24,7 @@ export async function accountsOf(job: Job, app: App, owners: readonly Owner[]): 
 
 /** The journal keeps only a fingerprint of a revoked credential's owners, so each account is tried against it. */
 export async function accountsBehind(
-  job: Job,
+  env: Env,
   app: App,
   fingerprints: readonly string[],
 ): Promise<Map<string, OwnerResult>> {
@@ -36,11 +36,11 @@ export async function accountsBehind(
       ...account.names.map((value) => ({ by: "name" as const, value })),
       ...account.emails.map((value) => ({ by: "email" as const, value })),
     ];
-    for (const fingerprint of ways.map((owner) => fingerprintOwners(job.journal, [owner]))) {
+    for (const fingerprint of ways.map((owner) => fingerprintOwners(env.journal, [owner]))) {
       if (wanted.delete(fingerprint)) found.set(fingerprint, ownerResult(account));
     }
   };
-  for (const account of await closedAccounts(job, app)) tryAccount(account);
+  for (const account of await closedAccounts(env, app)) tryAccount(account);
   if (wanted.size === 0) return found;
   for await (const account of app.accounts.all()) {
     tryAccount(account);
@@ -49,7 +49,7 @@ export async function accountsBehind(
   return found;
 }
 
-async function closedAccounts({ journal }: Job, app: App): Promise<Identity[]> {
+async function closedAccounts({ journal }: Env, app: App): Promise<Identity[]> {
   return (await journal.entries.list(app.name))
     .filter(({ state }) => state !== "restored")
     .map(({ account }) => account);

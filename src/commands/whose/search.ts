@@ -1,8 +1,8 @@
 // Looks for leaked strings among one app's sessions and tokens, and among those that the journal has as revoked.
 import { credentialOf } from "../../access/close/traces.ts";
 import type { Source } from "../../model/app.ts";
+import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { type Entry, hasExpired, isUnreadable } from "../../model/holding.ts";
-import { type Job, stopIfInterrupted } from "../../model/job.ts";
 import type { Revoked } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
@@ -22,7 +22,7 @@ export interface Salted extends Pick<Hit, "source" | "entry"> {
 
 /** One pass over a source. Entries with a salted hash are set aside, because trying them is slow. */
 export async function searchSource(
-  job: Job,
+  env: Env,
   source: Source,
   leaks: readonly Leak[],
 ): Promise<{ hits: Hit[]; salted: Salted[] }> {
@@ -33,12 +33,12 @@ export async function searchSource(
   const hits: Hit[] = [];
   const salted: Salted[] = [];
   for await (const entry of source.scan("everyone")) {
-    stopIfInterrupted(job);
+    stopIfInterrupted(env);
     const stored = storedOf(entry);
     for (const value of stored.values) {
       for (const { leak, piece } of wanted.get(value.reveal()) ?? []) hits.push({ leak, piece, source, entry });
     }
-    if (stored.salts.length > 0 && !hasExpired(entry, job.now())) salted.push({ source, entry, stored });
+    if (stored.salts.length > 0 && !hasExpired(entry, env.now())) salted.push({ source, entry, stored });
   }
   const own = [...groupBy(hits, ({ piece }) => piece).values()].filter(isOnePersons).flat();
   for (const { leak, piece } of own) leak.place(piece);
@@ -51,12 +51,12 @@ function isOnePersons(hits: readonly Hit[]): boolean {
   return unique(secrets.map(({ owners }) => JSON.stringify(owners))).length <= 1;
 }
 
-export async function searchSalted(job: Job, salted: readonly Salted[], leaks: readonly Leak[]): Promise<Hit[]> {
+export async function searchSalted(env: Env, salted: readonly Salted[], leaks: readonly Leak[]): Promise<Hit[]> {
   const hits: Hit[] = [];
   for (const { source, entry, stored } of salted) {
     for (const { ends, ...salt } of stored.salts) {
       for (const leak of leaks) {
-        await breathe(job);
+        await yieldToSignals(env);
         const forms = await leak.salted(salt, (piece) => piece.endsWith(ends?.reveal() ?? ""));
         for (const piece of stored.values.flatMap((value) => forms.get(value.reveal()) ?? [])) {
           hits.push({ leak, piece, source, entry });
@@ -70,11 +70,11 @@ export async function searchSalted(job: Job, salted: readonly Salted[], leaks: r
 
 /** The journal's records of the credentials that a string is part of. */
 export async function searchRevoked(
-  job: Job,
+  env: Env,
   app: string,
   leak: Leak,
 ): Promise<(Revoked & { readonly unverified?: true })[]> {
-  const { journal } = job;
+  const { journal } = env;
   const fingerprintOf = (text: string): string => journal.fingerprint(new Secret(text));
   const credentials = new Map<string, string>();
   const lookUp = async (forms: ReadonlyMap<string, string>): Promise<void> => {
@@ -87,8 +87,8 @@ export async function searchRevoked(
   };
   await lookUp(leak.forms);
   for (const { tail, ...salt } of await journal.salts.list(app)) {
-    if (hasExpired(salt, job.now())) continue;
-    await breathe(job);
+    if (hasExpired(salt, env.now())) continue;
+    await yieldToSignals(env);
     await lookUp(
       await leak.salted(salt, (piece) => !tail || fingerprintOf(piece.slice(-tail.length)) === tail.fingerprint),
     );
@@ -100,7 +100,7 @@ export async function searchRevoked(
 }
 
 /** Slow hashes keep the process busy, so Ctrl-C is heard only between two. */
-async function breathe(job: Job): Promise<void> {
+async function yieldToSignals(env: Env): Promise<void> {
   await new Promise(setImmediate);
-  stopIfInterrupted(job);
+  stopIfInterrupted(env);
 }

@@ -2,9 +2,9 @@
 import { isAnonymous } from "../../access/close/came-back.ts";
 import type { ConfiguredApp } from "../../config/apps.ts";
 import type { App } from "../../model/app.ts";
+import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
 import { hasExpired, isUnreadable } from "../../model/holding.ts";
-import type { Job } from "../../model/job.ts";
 import { groupBy, unique, uniqueBy } from "../../model/lists.ts";
 import { iso } from "../../model/time.ts";
 import { keysOf } from "./keys.ts";
@@ -16,11 +16,11 @@ import type { Claim } from "./unwrap.ts";
 
 type Answer = Pick<WhoseResult["strings"][number], "matches" | "hints"> & { readonly leak: Leak };
 
-export async function whose(job: Job, apps: readonly ConfiguredApp[], lines: readonly Line[]): Promise<WhoseResult> {
+export async function whose(env: Env, apps: readonly ConfiguredApp[], lines: readonly Line[]): Promise<WhoseResult> {
   const errors: WhoseResult["errors"] = [];
   const searches = apps.map((handle) => {
     const fail = (error: unknown): undefined => void errors.push({ app: handle.name, message: messageOf(error) });
-    return searchApp(job, handle, lines, fail).catch(fail);
+    return searchApp(env, handle, lines, fail).catch(fail);
   });
   const byLine = groupBy(
     (await Promise.all(searches)).flatMap((answers) => answers ?? []),
@@ -54,7 +54,7 @@ export function outlastsRevoke(match: Match): boolean {
 }
 
 async function searchApp(
-  job: Job,
+  env: Env,
   handle: ConfiguredApp,
   lines: readonly Line[],
   fail: (error: unknown) => undefined,
@@ -65,43 +65,43 @@ async function searchApp(
   const hits: Hit[] = [];
   let salted: Salted[] = [];
   for (const source of app.sources.filter(({ kind }) => kind === "session" || kind === "token")) {
-    job.progress(app.name, `reading ${source.name}`);
-    const found = await searchSource(job, source, leaks).catch(fail);
+    env.progress(app.name, `reading ${source.name}`);
+    const found = await searchSource(env, source, leaks).catch(fail);
     hits.push(...(found?.hits ?? []));
     salted = salted.concat(found?.salted ?? []);
   }
-  job.progress(app.name, "trying salted hashes");
-  hits.push(...(await searchSalted(job, salted, leaks)));
+  env.progress(app.name, "trying salted hashes");
+  hits.push(...(await searchSalted(env, salted, leaks)));
   for (const difference of (await app.settingsDiffer?.()) ?? []) fail(new Error(difference));
 
   const answers: Answer[] = [];
   for (const leak of leaks) {
     const own = hits.filter((hit) => hit.leak === leak);
     const stored: Match[] = [];
-    for (const hit of own) stored.push(await storedMatch(job, app, hit));
+    for (const hit of own) stored.push(await storedMatch(env, app, hit));
     const matches = await withRevoked(
-      job,
+      env,
       app,
       leak,
       uniqueBy(stored, (each) => `${each.source} ${each.fingerprint} ${each.owners[0]?.id}`),
     );
-    answers.push(matches.length > 0 ? { leak, matches, hints: [] } : await byClaims(job, handle, app, leak));
+    answers.push(matches.length > 0 ? { leak, matches, hints: [] } : await byClaims(env, handle, app, leak));
   }
   return answers;
 }
 
-async function storedMatch(job: Job, app: App, { leak, piece, source, entry }: Hit): Promise<Match> {
+async function storedMatch(env: Env, app: App, { leak, piece, source, entry }: Hit): Promise<Match> {
   const holding = isUnreadable(entry) ? undefined : entry;
   const isVisitors = holding !== undefined && isAnonymous(holding, source);
   const time = (at: number | undefined): string | undefined => (at === undefined ? undefined : iso(at));
   return {
     app: app.name,
-    state: hasExpired(entry, job.now()) ? "expired" : "live",
-    owners: await accountsOf(job, app, holding?.owners ?? []),
+    state: hasExpired(entry, env.now()) ? "expired" : "live",
+    owners: await accountsOf(env, app, holding?.owners ?? []),
     source: source.name,
     kind: source.kind === "session" ? "session" : "token",
     label: isVisitors ? "nobody is signed in" : holding?.label,
-    fingerprint: isVisitors ? undefined : job.journal.fingerprint(entry.key),
+    fingerprint: isVisitors ? undefined : env.journal.fingerprint(entry.key),
     unverified: leak.isClaim(piece),
     unreadable: holding ? undefined : true,
     startedAt: time(entry.startedAt),
@@ -111,12 +111,12 @@ async function storedMatch(job: Job, app: App, { leak, piece, source, entry }: H
 }
 
 /** Adds what the journal knows: when a stored match was revoked before, and the matches that are gone. */
-async function withRevoked(job: Job, app: App, leak: Leak, stored: readonly Match[]): Promise<Match[]> {
-  const records = await searchRevoked(job, app.name, leak);
+async function withRevoked(env: Env, app: App, leak: Leak, stored: readonly Match[]): Promise<Match[]> {
+  const records = await searchRevoked(env, app.name, leak);
   const revokedAt = new Map(records.map(({ fingerprint, at }) => [fingerprint, iso(at)]));
   const gone = records.filter((record) => !stored.some(({ fingerprint }) => fingerprint === record.fingerprint));
   const accounts = await accountsBehind(
-    job,
+    env,
     app,
     gone.map(({ owners }) => owners),
   );
@@ -136,10 +136,10 @@ async function withRevoked(job: Job, app: App, leak: Leak, stored: readonly Matc
 }
 
 /** A string that carries its owner is this app's if the app's key opened it, or if it has the form of its sessions. */
-async function byClaims(job: Job, { config }: ConfiguredApp, app: App, leak: Leak): Promise<Answer> {
+async function byClaims(env: Env, { config }: ConfiguredApp, app: App, leak: Leak): Promise<Answer> {
   const named = (from: Claim["from"]): ReturnType<typeof accountsOf> =>
     accountsOf(
-      job,
+      env,
       app,
       leak.unwrapped.claims.filter((claim) => claim.from === from).map(({ owner }) => owner),
     );

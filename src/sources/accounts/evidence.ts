@@ -1,3 +1,4 @@
+// Reads an account's rows in another table, as evidence for an exposure.
 import { type Subject, Subjects } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import type { SourceMapping } from "../mapping.ts";

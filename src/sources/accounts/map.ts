@@ -1,3 +1,4 @@
+// Builds an app's accounts, and the sources on their own rows, from the `accounts` mapping.
 import type { App, Source } from "../../model/app.ts";
 import { Refusal } from "../../model/errors.ts";
 import { isSame } from "../fields.ts";

@@ -1,4 +1,5 @@
-import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
+// A source whose entries are the files in a folder.
+import { setTimeout as sleep, setImmediate as yieldToSignals } from "node:timers/promises";
 import { decoder } from "../../codecs/formats.ts";
 import { checkSize, DecodeError, type Value } from "../../codecs/value.ts";
 import type { PurgeBatch, Query, Source } from "../../model/app.ts";
@@ -98,7 +99,7 @@ export function folderSource(
             const endsAt = bound === undefined || entry.lastUsedAt === undefined ? undefined : entry.lastUsedAt + bound;
             yield { ...entry, expiresAt: earliest(entry.expiresAt, endsAt) };
           }
-          if (++count % 500 === 0) await breathe();
+          if (++count % 500 === 0) await yieldToSignals();
         }
         if (doubtful.length === 0) return;
         await sleep(wait);

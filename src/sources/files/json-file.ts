@@ -1,3 +1,4 @@
+// A source whose entries are all in one JSON file.
 import { isUtf8 } from "node:buffer";
 import { realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -1,3 +1,4 @@
+// Converts rows to and from the JSON that the journal keeps as undo data.
 import type { Json } from "../../model/holding.ts";
 import type { Cell, Row } from "../../stores/sql/database.ts";
 

@@ -29,7 +29,7 @@ const DESCRIPTIVE = vocabulary(`id uid uuid guid ulid slug ref reference number 
   checksum sha sha1 sha256 md5 etag fingerprint commit version revision salt stamp nonce algo algorithm
   avatar gravatar image photo picture logo icon file filename path url uri website domain host ip agent
   alias login email mail title label description bio note comment content body text
-  message subject address city company department job position color theme locale language timezone
+  message subject address city company department env position color theme locale language timezone
   by last dismissed cache coupon promo referral license priv private pub public`);
 export const ORDINARY_ROLE =
   /^(role_)?(user|member|customer|client|guest|subscriber|default|basic|regular|normal|standard)$/i;

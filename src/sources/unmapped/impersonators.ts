@@ -1,6 +1,6 @@
 // Finds, in somebody else's session, a key that records one of the people sought as the one who is really there.
 import type { Value } from "../../codecs/value.ts";
-import { allNames, fold, type Sought, type Subjects } from "../../model/account.ts";
+import { allNames, fold, type SubjectKeys, type Subjects } from "../../model/account.ts";
 import type { Owner } from "../../model/holding.ts";
 import type { Field } from "../fields.ts";
 import { phraseOf } from "./names.ts";
@@ -39,7 +39,7 @@ export interface Mention<T> {
 }
 
 /** An address or a long id counts under any key. A number or a word could be anything, so its key must suggest a person. */
-export function mentionsIn<T extends Sought>(body: Field, subjects: Subjects<T>): Mention<T>[] {
+export function mentionsIn<T extends SubjectKeys>(body: Field, subjects: Subjects<T>): Mention<T>[] {
   const mentions: Mention<T>[] = [];
   const known = identifiersOf(subjects);
   const path: string[] = [];
@@ -71,7 +71,7 @@ export function mentionsIn<T extends Sought>(body: Field, subjects: Subjects<T>)
 const identifiers = new WeakMap<object, ReadonlySet<string>>();
 
 /** Nearly every value is nobody's, and one look-up here says so. */
-function identifiersOf<T extends Sought>(subjects: Subjects<T>): ReadonlySet<string> {
+function identifiersOf<T extends SubjectKeys>(subjects: Subjects<T>): ReadonlySet<string> {
   let all = identifiers.get(subjects);
   if (!all) {
     all = new Set(subjects.list.flatMap((who) => [who.id, ...[who.id, ...allNames(who)].map(fold)]));

@@ -4,7 +4,7 @@ import type { ConnectionOptions } from "node:tls";
 import type * as ldapts from "ldapts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import type { Address } from "../address.ts";
-import { type Failure, within } from "../patience.ts";
+import { type Failure, within } from "../circuit-breaker.ts";
 import { connectEncrypted, type Encryption } from "../tls.ts";
 
 export interface LdapLogin {

@@ -3,7 +3,7 @@ import type * as ldapts from "ldapts";
 import type { Store } from "../../model/app.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
 import { type Address, parseAddress } from "../address.ts";
-import { Patience, within } from "../patience.ts";
+import { CircuitBreaker, within } from "../circuit-breaker.ts";
 import { Queue } from "../queue.ts";
 import { type Encryption, encryptionOf } from "../tls.ts";
 import { connectLdap, explainLdap, isResult, LDAP_RESULT, type LdapConnection, type LdapLogin } from "./connection.ts";
@@ -36,7 +36,7 @@ export class LdapServer implements Store {
   readonly #address: Address;
   readonly #encryption: Encryption;
   readonly #login: LdapLogin;
-  readonly #patience: Patience;
+  readonly #breaker: CircuitBreaker;
   /** OpenLDAP keeps one paged search for each connection. */
   readonly #queue = new Queue();
   #connection: LdapConnection | undefined;
@@ -49,7 +49,7 @@ export class LdapServer implements Store {
     this.name = this.#address.name;
     this.#encryption = encryptionOf(this.#address, folder, this.#address.scheme === "ldaps");
     this.#login = login;
-    this.#patience = new Patience(this.name, { statement: this.#address.timeout });
+    this.#breaker = new CircuitBreaker(this.name, { statement: this.#address.timeout });
   }
 
   transaction<T>(work: () => Promise<T>): Promise<T> {
@@ -124,7 +124,7 @@ export class LdapServer implements Store {
     work: (connection: LdapConnection, inTime: <T>(request: Promise<T>) => Promise<T>) => Promise<void>,
   ): Promise<number> {
     return this.#queue.run(async () => {
-      const timeouts = this.#patience.timeouts();
+      const timeouts = this.#breaker.timeouts();
       try {
         if (!this.#connection?.socket.writable) {
           this.#connection = await connectLdap(this.#address, this.#encryption, this.#login, timeouts.connect);
@@ -134,7 +134,7 @@ export class LdapServer implements Store {
         return 0;
       } catch (error) {
         const result = expected.find((code) => isResult(error, code));
-        if (result === undefined) throw this.#patience.failed(error, (cause) => explainLdap(cause, doing));
+        if (result === undefined) throw this.#breaker.failed(error, (cause) => explainLdap(cause, doing));
         return result;
       }
     });

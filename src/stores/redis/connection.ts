@@ -5,7 +5,7 @@ import type { Cluster, Redis } from "ioredis";
 import { messageOf } from "../../model/errors.ts";
 import { chunks } from "../../model/lists.ts";
 import type { Endpoint } from "../address.ts";
-import { CUT, type Failure, READ_ONLY, type Timeouts, within } from "../patience.ts";
+import { CUT, type Failure, READ_ONLY, type Timeouts, within } from "../circuit-breaker.ts";
 import { isThisHost } from "../tls.ts";
 import type { Target } from "./target.ts";
 

@@ -1,3 +1,4 @@
+// The interface through which sources use Redis.
 import type { Store } from "../../model/app.ts";
 
 export interface RedisEntry {

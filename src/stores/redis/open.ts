@@ -1,7 +1,8 @@
+// Opens a Redis deployment from its URL.
 import { timed } from "../../model/debug.ts";
 import { chunks } from "../../model/lists.ts";
+import { CircuitBreaker, within } from "../circuit-breaker.ts";
 import { nameOfBytes, rawName } from "../names.ts";
-import { Patience, within } from "../patience.ts";
 import { connectRedis, type Deployment, explainRedis } from "./connection.ts";
 import type { Keyspace, RedisEntry } from "./keyspace.ts";
 import { scrubRedis } from "./scrub.ts";
@@ -18,11 +19,11 @@ export function isRedisUrl(text: string): boolean {
 /** Connects on first use, and again after a cut. Paths in the URL are relative to `folder`. */
 export function openKeyspace(url: string, folder: string): Keyspace {
   const target = parseTarget(url, folder);
-  const patience = new Patience(target.name, { statement: target.timeout });
+  const breaker = new CircuitBreaker(target.name, { statement: target.timeout });
   let opening: Promise<Deployment> | undefined;
 
   async function use<T>(what: string, work: (deployment: Deployment) => Promise<T>): Promise<T> {
-    const timeouts = patience.timeouts();
+    const timeouts = breaker.timeouts();
     opening ??= connectRedis(target, timeouts, () => {
       opening = undefined;
     });
@@ -34,7 +35,7 @@ export function openKeyspace(url: string, folder: string): Keyspace {
         () => within(timeouts.statement, work(deployment), deployment.close),
       );
     } catch (error) {
-      throw patience.failed(error, explainRedis);
+      throw breaker.failed(error, explainRedis);
     }
   }
 

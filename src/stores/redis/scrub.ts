@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Scrubbed } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
 import { formatDuration, MINUTE } from "../../model/time.ts";
-import { Withheld } from "../patience.ts";
+import { Withheld } from "../circuit-breaker.ts";
 import type { Keyspace } from "./keyspace.ts";
 
 const LONGEST_WAIT = 10 * MINUTE;

@@ -1,6 +1,6 @@
 // What each SQL engine supplies, and the helpers that its drivers share.
 import type { QueryCompiler } from "kysely";
-import type { Failure, Timeouts } from "../patience.ts";
+import type { Failure, Timeouts } from "../circuit-breaker.ts";
 import type { Cell, Column, Database, Literal, Row, Sql, Table } from "./database.ts";
 
 export interface Result {

@@ -1,9 +1,10 @@
+// One SQL connection: queuing, transactions and reconnecting.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import { timed } from "../../model/debug.ts";
 import { codeOf, type StoreError } from "../../model/errors.ts";
-import { Patience, type Timeouts } from "../patience.ts";
+import { CircuitBreaker, type Timeouts } from "../circuit-breaker.ts";
 import { Queue } from "../queue.ts";
 import type { Sql } from "./database.ts";
 import { withoutValues } from "./describe.ts";
@@ -19,7 +20,7 @@ interface Turn {
 /** Shares one connection between async flows, and opens it again after a cut, but never inside a transaction. */
 export class Link {
   readonly #dialect: Dialect;
-  readonly #patience: Patience;
+  readonly #breaker: CircuitBreaker;
   readonly #turns = new Queue();
   readonly #context = new AsyncLocalStorage<Turn>();
   #transaction: Turn | undefined;
@@ -27,7 +28,7 @@ export class Link {
 
   constructor(dialect: Dialect, timeouts: Partial<Timeouts>) {
     this.#dialect = dialect;
-    this.#patience = new Patience(dialect.name, { ...timeouts, ...dialect.timeouts });
+    this.#breaker = new CircuitBreaker(dialect.name, { ...timeouts, ...dialect.timeouts });
   }
 
   run(statement: Sql, unless?: string): Promise<Result> {
@@ -87,7 +88,7 @@ export class Link {
         );
       } catch (error) {
         if (unless !== undefined && codeOf(error) === unless) return NO_RESULT;
-        turn.failure = this.#patience.failed(error, this.#dialect.explain);
+        turn.failure = this.#breaker.failed(error, this.#dialect.explain);
         throw turn.failure;
       }
     });
@@ -99,7 +100,7 @@ export class Link {
   }
 
   async #connect(): Promise<Connection> {
-    const timeouts = this.#patience.timeouts();
+    const timeouts = this.#breaker.timeouts();
     if (this.#open?.connection.alive && isDeepStrictEqual(this.#open.timeouts, timeouts)) return this.#open.connection;
     await this.#disconnect();
     try {
@@ -111,7 +112,7 @@ export class Link {
       this.#open = { connection, timeouts };
       return this.#open.connection;
     } catch (error) {
-      throw this.#patience.failed(error, this.#dialect.explain);
+      throw this.#breaker.failed(error, this.#dialect.explain);
     }
   }
 

@@ -2,7 +2,7 @@
 
 import { sql } from "kysely";
 import { Refusal, SchemaError } from "../../model/errors.ts";
-import type { Timeouts } from "../patience.ts";
+import type { Timeouts } from "../circuit-breaker.ts";
 import { checkFolderOf, openToOthers } from "../permissions.ts";
 import type { Database, Referrer, Table } from "./database.ts";
 import type { Dialect } from "./dialect.ts";

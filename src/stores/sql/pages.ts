@@ -1,4 +1,5 @@
-import { setImmediate as breathe } from "node:timers/promises";
+// Reads a table in pages, by keyset pagination.
+import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { sql } from "kysely";
 import { chunks } from "../../model/lists.ts";
 import type { Cell, Column, Database, Row, Sql, Table } from "./database.ts";
@@ -27,7 +28,7 @@ export async function* readPages(
     return;
   }
   let rest = sql``;
-  for (let limit = FIRST_ROWS; ; await breathe()) {
+  for (let limit = FIRST_ROWS; ; await yieldToSignals()) {
     const { rows } = await run(sql`${select}${rest} order by ${sql.join(keyIds)} limit ${limit}`);
     if (rows.length > 0) yield toRows(names, rows);
     if (rows.length < limit) return;

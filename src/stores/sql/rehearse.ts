@@ -1,3 +1,4 @@
+// Tests whether an edit would be allowed, without changing a row.
 import { sql } from "kysely";
 import type { Database, Table } from "./database.ts";
 

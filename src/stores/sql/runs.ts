@@ -1,3 +1,4 @@
+// Splits a table into ranges, so that a large delete can go in short transactions.
 import { sql } from "kysely";
 import type { Cell, Column, Database, Sql, Table } from "./database.ts";
 import { pagingKey } from "./pages.ts";

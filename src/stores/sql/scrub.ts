@@ -1,3 +1,4 @@
+// Removes deleted data from SQLite's files, or says how to do so on a server.
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Scrubbed } from "../../model/app.ts";

@@ -10,25 +10,25 @@ const NOW = { force: false, settle: 0, dryRun: false };
 const alice = { name: "alice" };
 
 export function scene() {
-  const job = memoryJob();
+  const env = memoryJob();
   const memory = memoryApp();
   const apps = [memory.handle];
   const malice = memory.heldBy("21");
   onTestFinished(() => expect(memory.heldBy("21")).toEqual(malice));
   const later = (command) => (options?) => {
-    job.clock.now += 2000;
+    env.clock.now += 2000;
     return command({ ...NOW, ...options });
   };
   return {
     ...memory,
-    job,
-    offboard: later((options) => close(job, apps, [alice], { mode: "offboard", ...options })),
-    contain: later((options) => close(job, apps, [alice], { mode: "contain", ...options })),
-    restore: later((options) => restore(job, apps, { people: [alice] }, { rights: true, ...options })),
-    revoke: later((options) => revoke(job, apps, { user: alice }, { kinds: ["session", "token"], ...options })),
-    verify: later((options) => verify(job, apps, [], { fix: false, record: true, ...options })),
-    fix: later((options) => verify(job, apps, [], { fix: true, record: true, ...options })),
-    entry: async () => (await job.journal.entries.list("app"))[0],
+    env,
+    offboard: later((options) => close(env, apps, [alice], { mode: "offboard", ...options })),
+    contain: later((options) => close(env, apps, [alice], { mode: "contain", ...options })),
+    restore: later((options) => restore(env, apps, { people: [alice] }, { rights: true, ...options })),
+    revoke: later((options) => revoke(env, apps, { user: alice }, { kinds: ["session", "token"], ...options })),
+    verify: later((options) => verify(env, apps, [], { fix: false, record: true, ...options })),
+    fix: later((options) => verify(env, apps, [], { fix: true, record: true, ...options })),
+    entry: async () => (await env.journal.entries.list("app"))[0],
   };
 }
 

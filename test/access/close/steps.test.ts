@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { revokeSlow } from "../../../src/access/close/edit.ts";
 import { writeBackEnd } from "../../../src/access/close/sweep.ts";
 import { accountTarget } from "../../../src/access/who/ledger.ts";
-import { startRun } from "../../../src/model/job.ts";
+import { startRun } from "../../../src/model/env.ts";
 import { memorySource } from "../../support/memory.ts";
 import { failing, scene } from "./scene.ts";
 
@@ -35,7 +35,7 @@ test("a creation time that moves with each edit does not lose the account", asyn
   const place = scene();
   const alice = Object.assign(place.users[1], { createdAt: 1000 });
   const { revoke } = place.enabled;
-  place.enabled.revoke = (batch) => Object.assign(alice, { createdAt: place.job.now() }) && revoke(batch);
+  place.enabled.revoke = (batch) => Object.assign(alice, { createdAt: place.env.now() }) && revoke(batch);
   await place.offboard();
   place.enabled.add("2", "enabled-2");
   alice.createdAt += 7000;
@@ -69,11 +69,11 @@ test("a right that only the rerun could take is given back", async () => {
 
 test("a ticket that ends during the read-back still counts, and the next read-back closes it", async () => {
   const place = scene();
-  const endsAt = place.job.now() + 60_000;
+  const endsAt = place.env.now() + 60_000;
   place.app.reviewers = [async () => [{ code: "ticket", summary: "", remedy: "", endsAt }]];
   await place.offboard();
   const { scan } = place.sessions;
-  place.sessions.scan = (query) => Object.assign(place.job.clock, { now: endsAt + 1 }) && scan(query);
+  place.sessions.scan = (query) => Object.assign(place.env.clock, { now: endsAt + 1 }) && scan(query);
   expect([(await place.verify()).verdict, (await place.verify()).verdict]).toEqual(["closing", "closed"]);
 });
 
@@ -102,15 +102,15 @@ test.each([
   const app = { ...place.app, ...traits };
   const match = { subject: place.users[1], entry: await place.entry(), person: "alice" };
   const run = { app, targets: [{ ...accountTarget(app, match, "offboard"), intent }], passes: [] };
-  const pass = await revokeSlow(await startRun(place.job, "offboard"), run, [place.sessions]);
+  const pass = await revokeSlow(await startRun(place.env, "offboard"), run, [place.sessions]);
   expect(place.sessions.of("2")).toEqual([]);
-  expect(writeBackEnd({ ...run, passes: [pass] })).toBe(expected ? place.job.now() + expected : 0);
+  expect(writeBackEnd({ ...run, passes: [pass] })).toBe(expected ? place.env.now() + expected : 0);
 });
 
 test("a journal that fails before the first edit refuses, and one that fails later still gives the result", async () => {
   for (const writes of [0, 1, 2, 4]) {
     const place = scene();
-    const { journal } = place.job;
+    const { journal } = place.env;
     const { write } = journal;
     let left = writes;
     journal.write = (work) => (left-- > 0 ? write(work) : failing("disk full")());

@@ -34,8 +34,8 @@ async function meant(
   estate,
   { ledger = [], links = [], restores = [], namesakes = "refuse", blind = {} } = {},
 ) {
-  const job = memoryJob();
-  await job.journal.write(async (journal) => {
+  const env = memoryJob();
+  await env.journal.write(async (journal) => {
     for (const each of ledger) await journal.entries.put(each.app, each.key, each);
     for (const [index, each] of links.entries()) await journal.links.put(each.app, `${index}`, each);
     for (const [app, account, startedAt] of restores) {
@@ -49,7 +49,7 @@ async function meant(
     return handle;
   });
   const people = [typeof person === "string" ? { name: person } : person];
-  const plans = await secondRound(job, answered(await planAll(job, handles, people, { namesakes })), people);
+  const plans = await secondRound(env, answered(await planAll(env, handles, people, { namesakes })), people);
   return plans.flatMap(({ name, matches, refused, doubts = [], error }) => {
     if (error || refused.length > 0) return error ?? `${name} refused`;
     return [

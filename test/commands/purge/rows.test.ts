@@ -35,8 +35,8 @@ test("the app can write between any two batches, and finds the WAL begun again",
       yield batch;
     }
   }
-  const [job, result] = [{ signal: new AbortController().signal }, { removed: 0 }];
-  await removeExpired(job, {}, { ...source, purge }, { before: Date.now(), deadline: Infinity }, result);
+  const [env, result] = [{ signal: new AbortController().signal }, { removed: 0 }];
+  await removeExpired(env, {}, { ...source, purge }, { before: Date.now(), deadline: Infinity }, result);
   expect([result.removed, framesAfterWrite.length > 2, new Set(framesAfterWrite)]).toEqual([4000, true, new Set([1])]);
 });
 

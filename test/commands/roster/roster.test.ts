@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { dueAndLater } from "../../../src/commands/roster/employment.ts";
 import { readRoster } from "../../../src/commands/roster/read.ts";
-import { dueAndLater } from "../../../src/commands/roster/standing.ts";
 import { tempFolder } from "../../support/process.ts";
 
 const file = join(tempFolder("roster"), "leavers.csv");

@@ -100,7 +100,7 @@ export function grants(session: Session, dependents: FindDependents): Part<Held 
     async rehearse() {
       session.need("CREATE USER");
       if (!isMariadb) session.need("ROLE_ADMIN", "SUPER");
-      needSight(session);
+      needReadRights(session);
     },
   };
 }
@@ -114,7 +114,7 @@ const DEFINED = [
   sql`select definer as definer, 'event' as kind, event_schema as db, event_name as name from information_schema.events`,
 ];
 
-function needSight({ isMariadb, need }: Session): void {
+function needReadRights({ isMariadb, need }: Session): void {
   need("SHOW VIEW");
   need("TRIGGER");
   need("EVENT");
@@ -123,7 +123,7 @@ function needSight({ isMariadb, need }: Session): void {
 
 export function dependentsOf(session: Session): FindDependents {
   return async (ids) => {
-    needSight(session);
+    needReadRights(session);
     const found: Dependent[] = [];
     for (const query of DEFINED) {
       for (const { definer, kind, db, name } of await session.database.query(query)) {

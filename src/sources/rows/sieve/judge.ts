@@ -1,5 +1,6 @@
+// The sieve's test of whether encoded rows all belong to other accounts.
 import { decoder, type Format } from "../../../codecs/formats.ts";
-import { type Sought, Subjects } from "../../../model/account.ts";
+import { type SubjectKeys, Subjects } from "../../../model/account.ts";
 import type { Owner } from "../../../model/holding.ts";
 import { eachAt, type Fields, type Path, textOf, valueAt } from "../../fields.ts";
 import { mentionsIn } from "../../unmapped/impersonators.ts";
@@ -10,7 +11,7 @@ export interface Wanted {
   readonly format: Format;
   /** Each path begins with the column. */
   readonly places: readonly { readonly path: Path; readonly by: Owner["by"] }[];
-  readonly people: readonly Sought[];
+  readonly people: readonly SubjectKeys[];
 }
 
 /** The encoded cells of a few rows, as a JSON list. Each is "t" and text, "b" and hex, or null for anything else. */

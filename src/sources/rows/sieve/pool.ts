@@ -1,3 +1,4 @@
+// The worker threads on which the sieve decodes rows.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { type Cells, foreignTest, type Wanted } from "./judge.ts";

@@ -1,4 +1,5 @@
-import { setImmediate as breathe } from "node:timers/promises";
+// Reads a table through the sieve, in groups of rows.
+import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Cell, Row, Sql } from "../../../stores/sql/database.ts";
 import type { RowTable } from "../table.ts";
@@ -62,7 +63,7 @@ async function* byRowid(
   let rest = sql`1 = 1`;
 
   async function* batches(): AsyncIterable<{ cells: Cells; first: bigint }[]> {
-    for (let isFull = true; isFull; await breathe()) {
+    for (let isFull = true; isFull; await yieldToSignals()) {
       const rows = await table.database.query(sql`
         with recursive sessctl_group(first) as (
           select min(${id}) from ${table.ref} where ${rest}

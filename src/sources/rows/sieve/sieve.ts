@@ -1,3 +1,4 @@
+// A pre-filter for large tables of encoded sessions: skips groups of rows that hold nothing wanted.
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Cells, Wanted } from "./judge.ts";

@@ -1,3 +1,4 @@
+// The entry point of a sieve worker thread.
 import { parentPort, workerData } from "node:worker_threads";
 import { type Cells, foreignTest } from "./judge.ts";
 

@@ -4,7 +4,7 @@ import { MysqlQueryCompiler, sql } from "kysely";
 import type { ConnectionOptions, FieldPacket, QueryError, ResultSetHeader } from "mysql2";
 import { codeOf } from "../../../model/errors.ts";
 import { SECOND } from "../../../model/time.ts";
-import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../patience.ts";
+import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../circuit-breaker.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
 

@@ -5,7 +5,7 @@ import { sql } from "kysely";
 import type { SslOptions } from "mysql2";
 import { Refusal } from "../../../model/errors.ts";
 import { parseAddress } from "../../address.ts";
-import { LOCKED, Locked } from "../../patience.ts";
+import { LOCKED, Locked } from "../../circuit-breaker.ts";
 import { connectEncrypted, encryptionOf } from "../../tls.ts";
 import type { Column, Literal, Sql } from "../database.ts";
 import type { Dialect } from "../dialect.ts";

@@ -3,7 +3,7 @@ import { PostgresQueryCompiler } from "kysely";
 import type { Client, ClientConfig, DatabaseError, QueryArrayResult } from "pg";
 import { codeOf, messageOf } from "../../../model/errors.ts";
 import { SECOND } from "../../../model/time.ts";
-import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../patience.ts";
+import { CUT, DEADLOCK, type Failure, LOCKED, READ_ONLY, SLOW, type Timeouts, within } from "../../circuit-breaker.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile } from "../dialect.ts";
 

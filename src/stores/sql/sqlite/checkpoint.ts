@@ -1,3 +1,4 @@
+// Keeps SQLite's write-ahead log small during large writes.
 import { sql } from "kysely";
 import type { Ask } from "../dialect.ts";
 

@@ -5,7 +5,7 @@ import type Sqlite from "better-sqlite3";
 import { SqliteQueryCompiler } from "kysely";
 import { codeOf, messageOf } from "../../../model/errors.ts";
 import { fold } from "../../../model/spelling.ts";
-import { type Failure, LOCKED, type Timeouts } from "../../patience.ts";
+import { type Failure, LOCKED, type Timeouts } from "../../circuit-breaker.ts";
 import type { Cell } from "../database.ts";
 import { type Connection, compile, NO_RESULT, type Result } from "../dialect.ts";
 

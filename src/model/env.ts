@@ -7,7 +7,7 @@ import type { Journal, JournalWriter, LogEvent, Run } from "./journal.ts";
 import { DAY, iso, SECOND } from "./time.ts";
 
 /** What the rules need from outside. */
-export interface Job {
+export interface Env {
   readonly journal: Journal;
   readonly by: Attribution;
   /** Aborted by Ctrl-C or SIGTERM. Work stops at the next safe point. */
@@ -27,29 +27,29 @@ export interface Job {
   progress(app: string, doing: string): void;
 }
 
-/** A job that is on record, and so may change things. */
-export interface RunningJob extends Job {
+/** The environment of a run that is on record, and so may change things. */
+export interface RunEnv extends Env {
   readonly run: Run;
 }
 
 /** The `--since` of a run, or 30 days before `from`. */
-export function lookBackOf(job: Job, from = job.now()): number {
-  return job.lookBackTo ?? from - 30 * DAY;
+export function lookBackOf(env: Env, from = env.now()): number {
+  return env.lookBackTo ?? from - 30 * DAY;
 }
 
-export async function startRun(job: Job, command: string, data: object = {}): Promise<RunningJob> {
-  const startedAt = job.now();
+export async function startRun(env: Env, command: string, data: object = {}): Promise<RunEnv> {
+  const startedAt = env.now();
   const id = `${iso(startedAt)
     .replace(/[-:]|\..*/g, "")
     .replace("T", "-")}-${randomBytes(3).toString("hex")}`;
-  const running: RunningJob = { ...job, run: { id, command, startedAt, ...job.by } };
-  const tickets = job.tickets?.size ? [...job.tickets] : undefined;
-  await job.journal
+  const running: RunEnv = { ...env, run: { id, command, startedAt, ...env.by } };
+  const tickets = env.tickets?.size ? [...env.tickets] : undefined;
+  await env.journal
     .write(async (journal) => {
       await journal.runs.put(id, id, running.run);
       await log(journal, running, {
         event: "run.started",
-        data: { command, ...job.by, tickets, profiles: job.profiles?.(), ...data },
+        data: { command, ...env.by, tickets, profiles: env.profiles?.(), ...data },
       });
     })
     .catch(refuseUnjournaled);
@@ -63,27 +63,27 @@ export function refuseUnjournaled(error: unknown): never {
 
 /** The whole result goes into the log, so that a later report rests on the chain. */
 export async function finishRun(
-  job: RunningJob,
+  env: RunEnv,
   result: { readonly run?: string; readonly verdict?: string },
 ): Promise<void> {
-  const { run } = job;
-  await job.journal.write(async (journal) => {
-    await journal.runs.put(run.id, run.id, { ...run, finishedAt: job.now(), verdict: result.verdict });
-    await log(journal, job, { event: "run.finished", data: { command: run.command, ...result } });
+  const { run } = env;
+  await env.journal.write(async (journal) => {
+    await journal.runs.put(run.id, run.id, { ...run, finishedAt: env.now(), verdict: result.verdict });
+    await log(journal, env, { event: "run.finished", data: { command: run.command, ...result } });
   });
 }
 
-export function log(journal: JournalWriter, job: RunningJob, event: Omit<LogEvent, "at" | "run">): Promise<void> {
-  return journal.log({ at: job.now(), run: job.run.id, ...event });
+export function log(journal: JournalWriter, env: RunEnv, event: Omit<LogEvent, "at" | "run">): Promise<void> {
+  return journal.log({ at: env.now(), run: env.run.id, ...event });
 }
 
-export function stopIfInterrupted({ signal }: Job): void {
+export function stopIfInterrupted({ signal }: Env): void {
   if (signal.aborted) throw new StoreError("interrupted before the work was finished; run the command again");
 }
 
-/** Waits, unless the job is interrupted. */
-export async function wait(job: Job, ms: number): Promise<void> {
-  await sleep(ms, undefined, { signal: job.signal }).catch(() => undefined);
+/** Waits, unless the run is interrupted. */
+export async function wait(env: Env, ms: number): Promise<void> {
+  await sleep(ms, undefined, { signal: env.signal }).catch(() => undefined);
 }
 
 /** Waits for the work to end, well or badly, but no longer than `ms`. */
@@ -94,14 +94,14 @@ export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<vo
 }
 
 /** Runs the work while no other sessctl on this journal holds the named lock. */
-export async function exclusively<T>(job: Job, lock: string, work: () => Promise<T>): Promise<T> {
+export async function exclusively<T>(env: Env, lock: string, work: () => Promise<T>): Promise<T> {
   const giveUpAt = performance.now() + 30 * SECOND;
   for (;;) {
-    const release = await job.journal.tryLock(lock);
+    const release = await env.journal.tryLock(lock);
     if (release) return work().finally(release);
     if (performance.now() > giveUpAt) throw new StoreError(`another sessctl has held the lock "${lock}" for 30s`);
-    await wait(job, 50);
-    stopIfInterrupted(job);
+    await wait(env, 50);
+    stopIfInterrupted(env);
   }
 }
 

@@ -30,10 +30,10 @@ export const READ_ONLY: Failure = { reason: "it is a read-only replica, or set t
 export const CUT: Failure = { reason: "the connection was lost" };
 
 const TIMEOUTS: Timeouts = { connect: 5 * SECOND, lock: 5 * SECOND, statement: 7 * SECOND };
-const GRUDGE = MINUTE;
+const COOLDOWN = MINUTE;
 
 /** A store gets one full wait. For a minute after that, a command's other steps do not queue up behind it again. */
-export class Patience {
+export class CircuitBreaker {
   readonly #name: string;
   readonly #timeouts: Timeouts;
   readonly #last = new Map<Failure["kind"], { at: number; error: StoreError }>();
@@ -71,7 +71,7 @@ export class Patience {
 
   #recent(kind: Failure["kind"]): StoreError | undefined {
     const last = this.#last.get(kind);
-    return last && performance.now() - last.at < GRUDGE ? last.error : undefined;
+    return last && performance.now() - last.at < COOLDOWN ? last.error : undefined;
   }
 }
 

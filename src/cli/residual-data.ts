@@ -3,7 +3,7 @@ import { unique } from "../model/lists.ts";
 import type { Context } from "./context.ts";
 
 /** By the start of a store's name. */
-const REMNANTS: readonly (readonly [RegExp, string])[] = [
+const RESIDUAL_DATA: readonly (readonly [RegExp, string])[] = [
   [/^sqlite:/, "older copies in SQLite's files"],
   [/^postgres/i, "PostgreSQL's tables and WAL"],
   [/^(mysql|mariadb):/i, "MySQL's tables and logs"],
@@ -18,7 +18,7 @@ interface Removal {
   readonly removed: number;
 }
 
-export async function remnantsLine(
+export async function residualDataLine(
   context: Context,
   removals: readonly { readonly app: string; readonly steps: readonly Removal[] }[],
 ): Promise<string | undefined> {
@@ -32,7 +32,7 @@ export async function remnantsLine(
     const opened = await handles.find(({ name }) => name === app)?.open();
     for (const { name, store } of opened?.sources ?? []) if (edited.has(name)) stores.push(store.name);
   }
-  const places = unique(stores.flatMap((store) => REMNANTS.find(([kind]) => kind.test(store))?.[1] ?? []));
+  const places = unique(stores.flatMap((store) => RESIDUAL_DATA.find(([kind]) => kind.test(store))?.[1] ?? []));
   if (places.length === 0) return undefined;
   return `Deleted secrets can remain in: ${[...places, "backups"].join("; ")}.`;
 }

@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { currentStaff, dueAndLater } from "../../../src/commands/roster/employment.ts";
 import { readRoster } from "../../../src/commands/roster/read.ts";
-import { currentStaff, dueAndLater } from "../../../src/commands/roster/standing.ts";
 import { estate, PEOPLE } from "../../support/portal.ts";
 import { tempFolder } from "../../support/process.ts";
 import { workbook } from "./workbook.ts";
