@@ -5,7 +5,7 @@ import type { App, AppHandle } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import { type Exposures, REVOCABLE } from "../model/exposures.ts";
 import type { Journal } from "../model/journal.ts";
-import { auditTrail, inMemoryExposures } from "../sources/declared.ts";
+import { afterCommands, auditTrail, inMemoryExposures } from "../sources/declared.ts";
 import { mapExposures } from "../sources/exposures.ts";
 import { allFitted } from "../sources/fit.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
@@ -155,6 +155,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],
     providers: config.providers,
+    after: afterCommands(site, config.after),
     clock: config.url === undefined ? undefined : httpClock(config.url),
     record: config.auditTrail && auditTrail(site, config.auditTrail),
   };

@@ -23,7 +23,7 @@ export function expand(value: unknown, path: KeyPath, folder: string, skip: read
   if (typeof value === "string") return expandText(value, path, folder);
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) {
-    return NOT_EXPANDED.has(path.at(-1) ?? "")
+    return NOT_EXPANDED.has(path.at(-1) ?? "") || path.at(-2) === "after"
       ? value
       : value.map((item, index) => expand(item, [...path, index], folder));
   }

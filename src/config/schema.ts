@@ -5,6 +5,7 @@ import { leftBehindSchema } from "../sources/left-behind/mapping.ts";
 import {
   accountsSchema,
   auditTrailSchema,
+  commandSchema,
   durationSchema,
   exposureSchema,
   labelSchema,
@@ -57,6 +58,10 @@ const anyApp = z.strictObject({
   options: z.unknown(),
   sources: z.record(labelSchema, sourceSchema).optional(),
   exposures: z.record(labelSchema, exposureSchema).optional().describe("Ways in that no store edit ends"),
+  after: z
+    .record(labelSchema, commandSchema)
+    .optional()
+    .describe("Commands that run after the edits. Each ends the exposure that it is named after"),
   leftBehind: z
     .record(labelSchema, leftBehindSchema)
     .optional()

@@ -152,6 +152,8 @@ export interface App {
   rightsChanged?(who: readonly Subject[]): Promise<void>;
   /** Drops the app's cached copies of these accounts. Runs after each commit, and on reruns too. */
   invalidate?(accountIds: readonly string[]): Promise<void>;
+  /** The entry's commands, which run after the edits. Each ends the exposure whose code is its name. */
+  readonly after?: readonly { readonly name: string; run(accountNames: readonly string[]): Promise<void> }[];
   /** The running app's own time. */
   readonly clock?: Clock;
   /** Adds to the app's own audit table. */

@@ -32,10 +32,20 @@ export interface ExposureRule {
 /** A bare reviewer is a rule that outlives no `revoke`. */
 export type Exposures = readonly (ExposureRule | Reviewer)[];
 
-export async function onceClosed(rule: Exposures[number], who: Subject, revokedAt: number): Promise<readonly Remark[]> {
-  if (typeof rule === "function") return rule(who, revokedAt);
+/** `ended` are the codes of those that a command has ended. */
+export function notEnded(remarks: readonly Remark[], ended: readonly string[]): Remark[] {
+  return remarks.filter((remark) => isNote(remark) || !ended.includes(remark.code));
+}
+
+export async function onceClosed(
+  rule: Exposures[number],
+  who: Subject,
+  revokedAt: number,
+  ended: readonly string[] = [],
+): Promise<readonly Remark[]> {
+  if (typeof rule === "function") return notEnded(await rule(who, revokedAt), ended);
   if (rule.whileDisabled === "ended") return [];
-  const remarks = await rule.find({ who, revokedAt });
+  const remarks = notEnded(await rule.find({ who, revokedAt }), ended);
   return rule.whileDisabled === "refused" ? remarks.map(heldBack) : remarks;
 }
 

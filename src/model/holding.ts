@@ -62,6 +62,8 @@ export interface Holding extends Times {
    * "fixed": every holding in its place has it, so its fingerprint tells nothing.
    */
   readonly keys?: "unique" | "reusable" | "fixed";
+  /** When sessctl made this value, in place of one that it revoked. It is nobody's until the account signs in again. */
+  readonly rotatedAt?: number;
   /** The app stores only the public half, so a leak of the store does not give it away. */
   readonly publicKey?: boolean;
   /** What else the store keeps of the secret, for `whose`. Without it, a leaked string is compared with `key` alone. */

@@ -79,6 +79,8 @@ export interface LedgerEntry {
   readonly decidedIn?: string;
   /** The sources in which a read-back has found nothing of it. What turns up there later has come back. */
   readonly emptied?: readonly string[];
+  /** The `after` commands that have succeeded since `revokedAt`. */
+  readonly ended?: readonly string[];
 }
 
 export interface Undo {

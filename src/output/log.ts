@@ -61,6 +61,8 @@ export function sentenceOf({ event, person, data }: EntryResult): string {
       return `stopping the app to edit ${source}`;
     case "app.started":
       return `started the app after editing ${source}`;
+    case "app.command":
+      return `ran after.${data.name}`;
     case "checklist.step":
       return `step ${id} ${data.status}: ${data.detail}`;
     case "link.kept":

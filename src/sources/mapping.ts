@@ -232,6 +232,10 @@ export const sourceSchema = z
     encoded: z.record(nameSchema, format).optional().describe("Columns that paths lead into, with their formats"),
     column: nameSchema.optional().describe("The holding is this column, and the row stays"),
     revoke: z.strictObject({ set: values }).optional().describe("Set these columns instead of deleting the row"),
+    rotate: z
+      .boolean()
+      .optional()
+      .describe("The column gets a new random value, since sessions are checked against it"),
     secret: names.optional().describe("The fields that tell one credential from another"),
     salted: salted.optional().describe("For whose: how the secret is hashed, where the hash does not say"),
     claim: nameSchema.optional().describe("For whose: the claim in which a JWT carries this row's id"),
@@ -267,6 +271,8 @@ export const sourceSchema = z
     if (source.purge && (source.column || (source.kind !== "session" && source.kind !== "token"))) {
       complain(["purge"], "expected only for a session or token that is a whole entry");
     }
+    if (source.rotate && (!source.column || source.revoke || (source.kind !== "session" && source.kind !== "token")))
+      complain(["rotate"], "expected only for a session or token with column, and without revoke");
     const deletesRows = source.column === undefined && source.revoke === undefined;
     for (const key of ["counter", "unique", "also", "comesBack"] as const) {
       if (source[key] && !deletesRows) complain([key], "expected only where rows are deleted");

@@ -10,17 +10,25 @@ import { formatDuration, MINUTE } from "../model/time.ts";
 
 const TIMEOUT = 2 * MINUTE;
 
-/** Runs an app's `stop` or `start` command, with no shell. */
+/** Runs an app's `stop`, `start` or `after` command, with no shell. */
 export async function runCommand(
   [program = "", ...args]: readonly string[],
-  { cwd }: { readonly cwd: string },
+  { cwd, input }: { readonly cwd: string; readonly input?: string },
 ): Promise<void> {
   const { execa } = await import("execa");
-  // Detached, so that Ctrl-C here does not reach the app. No pipes: a daemon would inherit them and keep us waiting.
+  // Detached, so that Ctrl-C here does not reach the app. No pipes for output: a daemon would inherit them and keep us waiting.
   const result = await timed(
     program,
     () => "run",
-    () => execa(program, args, { cwd, stdio: "ignore", detached: true, timeout: TIMEOUT, reject: false }),
+    () =>
+      execa(program, args, {
+        cwd,
+        input,
+        stdio: [input === undefined ? "ignore" : "pipe", "ignore", "ignore"],
+        detached: true,
+        timeout: TIMEOUT,
+        reject: false,
+      }),
   );
   if (result.failed) {
     throw new StoreError(`the command "${[program, ...args].join(" ")}" failed: ${endingOf(result, TIMEOUT)}`);

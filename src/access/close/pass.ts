@@ -47,6 +47,8 @@ export interface Pass {
   /** Failures that belong to no source. */
   readonly errors?: readonly string[];
   readonly remarks?: ReadonlyMap<Target, readonly Remark[]>;
+  /** The `after` commands that succeeded. */
+  readonly ended?: readonly string[];
 }
 
 /** What a command is after in one app, and what it has done so far. */

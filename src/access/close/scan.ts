@@ -6,6 +6,7 @@ import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { type Exposure, type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
+import { isUnissued } from "../who/ledger.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
 
@@ -44,6 +45,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
   const owning = ({ owners }: Holding): Target[] =>
     subjects?.owning(owners).flatMap((subject) => bySubject.get(subject) ?? []) ?? [];
   const isFirstSweep = !scansOf(run, source).some(({ removed, error }) => removed && !error);
+  const firstReadAt = scansOf(run, source)[0]?.startedAt;
   const seen = new Map<Target, Seen>();
 
   const since = targets.reduce((latest, target) => Math.max(latest, beganAt(target, env.now())), 0);
@@ -54,7 +56,9 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
       source,
       query,
       async (batch) => {
-        const offers = batch.flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })));
+        const offers = batch
+          .flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })))
+          .filter(({ holding, target }) => !isUnissued(holding, target.entry, firstReadAt));
         const toRemove: Taken[] = [];
         for (const [target, offer] of groupBy(offers, (each) => each.target)) {
           const choice = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };

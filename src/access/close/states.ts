@@ -93,6 +93,7 @@ function startedEntry(env: RunEnv, app: App, target: AccountTarget, stored: Ledg
     state: ongoing?.state ?? "started",
     since: earlier?.since ?? env.now(),
     revokedAt: earlier?.revokedAt ?? env.now(),
+    ended: earlier?.ended,
     run: ongoing?.run ?? env.run.id,
     decidedIn: ongoing && intent !== "close" ? ongoing.decidedIn : env.run.id,
     emptied: earlier?.emptied ?? emptiedOnceClosed.map(({ name }) => name),
@@ -120,10 +121,23 @@ export async function markEditing(
   for (const [target, entry] of await reread(journal, app, accountsAmong(targets))) {
     // Signed tickets are counted from here, and a kill before the caches are cleared must not look finished.
     if (entry && isClosed(entry))
-      await save(journal, target, { ...entry, state: "started", revokedAt: env.now() }, entry);
+      await save(journal, target, { ...entry, state: "started", revokedAt: env.now(), ended: undefined }, entry);
     else inForce.delete(target);
   }
   return inForce;
+}
+
+/** An `after` command has succeeded. It does not count for an edit that another run made meanwhile. */
+export async function markEnded(
+  journal: JournalWriter,
+  app: App,
+  targets: readonly AccountTarget[],
+  name: string,
+): Promise<void> {
+  for (const [target, entry] of await reread(journal, app, targets)) {
+    if (entry && isClosed(entry) && entry.revokedAt === target.entry?.revokedAt)
+      await save(journal, target, { ...entry, ended: unique([...(entry.ended ?? []), name]) }, entry);
+  }
 }
 
 export async function markClosed(env: RunEnv, app: App, readBacks: readonly ReadBack[]): Promise<void> {

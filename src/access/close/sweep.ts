@@ -3,6 +3,7 @@ import type { App, Source } from "../../model/app.ts";
 import { type RunEnv, wait } from "../../model/env.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";
 import { isEdited, staysClosed, subjectsOf, type Target } from "../who/target.ts";
+import { owesCommands, runAfter } from "./after.ts";
 import { revokeQuick, revokeSlow, stillHolding } from "./edit.ts";
 import { type AppRun, attempt, errorsOf, removedAnything, scansOf, sourcesOf, withErrors, withPass } from "./pass.ts";
 import { restartStopped } from "./pause.ts";
@@ -23,7 +24,7 @@ export async function sweep(env: RunEnv, locked: AppRun, { settle, wasFinished }
   const { app, targets } = locked;
   let run = await firstSweep(env, locked, wasFinished);
   const foundNothing = !run.passes.some(removedAnything) && errorsOf(run).length === 0;
-  if (targets.length === 0 || (wasFinished && foundNothing)) {
+  if (targets.length === 0 || (wasFinished && foundNothing && !owesCommands(run))) {
     return withErrors(
       run,
       await invalidate(
@@ -41,6 +42,7 @@ export async function sweep(env: RunEnv, locked: AppRun, { settle, wasFinished }
     await wait(env, settle ?? USUAL_WAIT);
     // A request in flight may have filled the cache again with what it read before the edit.
     const cacheErrors = await invalidate(app, targets);
+    if (owesCommands(run)) run = withPass(run, await runAfter(env, run));
     const mayStillBeWritten = env.now() < watchUntil && !env.signal.aborted;
     const readBack = await look(env, run);
     run = withPass(run, readBack);

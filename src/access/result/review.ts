@@ -1,9 +1,10 @@
 // The review step: collects what no source holds, from the profile, the journal and what people left behind.
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
-import { onceClosed } from "../../model/exposures.ts";
+import { notEnded, onceClosed } from "../../model/exposures.ts";
 import type { Exposure, Remark } from "../../model/holding.ts";
 import { groupBy } from "../../model/lists.ts";
+import { endedFor } from "../close/after.ts";
 import { type AppRun, attempt } from "../close/pass.ts";
 import { leftStopped } from "../close/pause.ts";
 import { talliesOf } from "../close/tally.ts";
@@ -23,7 +24,7 @@ export async function review(env: Env, run: AppRun): Promise<Review> {
     for (const target of run.targets) {
       if (!target.review) continue;
       const kinds = talliesOf(run, target).filter(({ found }) => found > 0);
-      yield [target, await target.review(kinds.map(({ source }) => source.kind))];
+      yield [target, notEnded(await target.review(kinds.map(({ source }) => source.kind)), endedFor(run, target))];
     }
   }
   return runChecks([...accountChecks(env, run.app, accounts), ownChecks]);
@@ -36,7 +37,8 @@ export function accountChecks(env: Env, app: App, accounts: readonly AccountTarg
       async function* () {
         for (const target of accounts) {
           const { subject, entry } = target;
-          yield [target, await onceClosed(rule, subject, entry && isClosed(entry) ? entry.revokedAt : env.now())];
+          const closure = isClosed(entry) ? entry : undefined;
+          yield [target, await onceClosed(rule, subject, closure?.revokedAt ?? env.now(), closure?.ended)];
         }
       },
   );

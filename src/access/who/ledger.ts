@@ -1,4 +1,5 @@
 // Reads the ledger: which account each entry stands for now. Its entries are changed in close/states.ts.
+
 import {
   type Account,
   describe,
@@ -9,6 +10,7 @@ import {
   type Subject,
 } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
+import type { Holding } from "../../model/holding.ts";
 import type { LedgerEntry, Mode } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { type AccountTarget, modeTakes } from "./target.ts";
@@ -118,4 +120,12 @@ export function accountTarget(
     remarks: [],
     takes: (source) => modeTakes(mode, source),
   };
+}
+
+/**
+ * Whether a value that sessctl rotated in is still nobody's: the account has been closed, and has held nothing else since.
+ * For an account in use, that is so only within the run that began to read at `runBegan`.
+ */
+export function isUnissued({ rotatedAt }: Holding, entry: LedgerEntry | undefined, runBegan = Infinity): boolean {
+  return rotatedAt !== undefined && rotatedAt >= (entry && isClosed(entry) ? entry.revokedAt : runBegan);
 }

@@ -1,6 +1,7 @@
 import { revokedTarget } from "../../access/close/came-back.ts";
 import { attempt } from "../../access/close/pass.ts";
 import { readSource } from "../../access/close/scan.ts";
+import { isUnissued } from "../../access/who/ledger.ts";
 import { Links } from "../../access/who/links.ts";
 import type { Found, Target } from "../../access/who/target.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
@@ -122,7 +123,8 @@ async function count(
   for (const found of batch) {
     const { holding } = found;
     census.see(holding, setting.now);
-    const own = holdersOf(holding);
+    const own = holdersOf(holding).filter(({ value }) => !isUnissued(holding, holders.ledger.get(value)));
+    if (own.length === 0 && holding.rotatedAt !== undefined) continue;
     for (const holder of own.length === 0 && source.kind === "token" ? [undefined] : own) {
       const codes = codesFor(holding, holder, setting);
       if (back.has(found) && !codes.includes("came-back")) lists.add("revoked-came-back", holder, source, found);

@@ -37,7 +37,7 @@ export interface RowEdit {
   readonly identity?: readonly string[];
   /** False for a row that is already revoked. */
   holds(row: Row): boolean;
-  describe?(row: Row): Pick<Holding, "label" | "undo" | "leaves">;
+  describe?(row: Row): Pick<Holding, "label" | "undo" | "leaves" | "rotatedAt">;
   /** For a right that is kept in columns: those of them that give it in this row. Never a secret's. */
   granting?(row: Row): string[];
   /** Those of these rows that it can neither remove nor make useless. */
@@ -197,7 +197,11 @@ export function replaceAddress(column: string): EditMaker {
   };
 }
 
-async function updateEach(context: EditContext, rows: readonly Row[], valuesOf: (row: Row) => Values): Promise<void> {
+export async function updateEach(
+  context: EditContext,
+  rows: readonly Row[],
+  valuesOf: (row: Row) => Values,
+): Promise<void> {
   const { table, ownerColumns } = context;
   for (const row of rows)
     for (const where of table.matching([row], ownerColumns)) await table.update(valuesOf(row), where);

@@ -23,6 +23,7 @@ import { clearToken, type EditMaker, killPassword, type RowEdit, replaceAddress,
 import { keyTraits } from "./keys.ts";
 import { ownerFault } from "./owner-column.ts";
 import { rightNamer } from "./right-names.ts";
+import { rotate } from "./rotate.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
@@ -56,6 +57,7 @@ const CLIENT_COLUMN = /^((last|client|remote)_?)?ip(_?addr(ess)?)?$|^remote_?add
 function impliedEdit(mapping: SourceMapping): EditMaker {
   const { kind, column, revoke } = mapping;
   if (column === undefined) return revoke ? setColumns(revoke.set) : deleteRelated(mapping);
+  if (mapping.rotate) return rotate(column);
   if (kind === "address") return replaceAddress(column);
   if (kind === "grant") return setColumns(revoke?.set ?? { [column]: null });
   return kind === "password" && !revoke ? killPassword(column, sameScheme) : clearToken(column, revoke?.set);
