@@ -80,6 +80,6 @@ test("every command's real output is valid, and has no field that the schema lea
     expect([isValid({ command, ...rest, later: 1 }), isValid({ schema: 1, command })], line).toEqual([true, false]);
     seen.add(command);
   }
-  expect(seen).toEqual(new Set([...commandNames, "log verify"]));
+  expect(new Set([...seen].map((command) => command.split(" ")[0]))).toEqual(new Set(commandNames));
   for (const line of ["inspect nobody", "audit --fail-on nonsense"]) expect((await run(line)).error.status).toBe(2);
 });

@@ -43,5 +43,7 @@ test("proxmox keeps its source names and fingerprints", async () => {
 });
 
 test("no profile is left out", () => {
-  expect([...Object.keys(SAMPLES), "custom", "linux", "proxmox"].sort()).toEqual(Object.keys(profiles).sort());
+  // These have no sample: the live tests run them against real servers.
+  const servers = ["ldap", "linux", "mysql-logins", "postgres-logins", "redis-logins"];
+  expect([...Object.keys(SAMPLES), "custom", "proxmox", ...servers].sort()).toEqual(Object.keys(profiles).sort());
 });

@@ -37,7 +37,7 @@ export async function changes(
   const plans = people && answered(await planAll(env, handles, people, options));
   if (people && plans && !lenient) {
     refuseRefused(plans);
-    refuseUnknown(people, plans);
+    await refuseUnknown(people, plans);
   }
   const apps: AppChanges[] = [];
   for (const handle of handles) {

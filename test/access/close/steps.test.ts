@@ -70,7 +70,7 @@ test("a right that only the rerun could take is given back", async () => {
 test("a ticket that ends during the read-back still counts, and the next read-back closes it", async () => {
   const place = scene();
   const endsAt = place.env.now() + 60_000;
-  place.app.reviewers = [async () => [{ code: "ticket", summary: "", remedy: "", endsAt }]];
+  place.app.exposures = [async () => [{ code: "ticket", summary: "", remedy: "", endsAt }]];
   await place.offboard();
   const { scan } = place.sessions;
   place.sessions.scan = (query) => Object.assign(place.env.clock, { now: endsAt + 1 }) && scan(query);

@@ -81,7 +81,8 @@ describe("changes", () => {
     const { db, look, since } = await reviewed();
     db.exec("insert into tokens values ('a', 3, 'his', unixepoch()), ('b', 21, 'hers', unixepoch())");
     expect(lines((await look("changes", "--since", since, "bob")).json)).toEqual(["wiki bob new token tokens: his"]);
-    expect((await look("changes", "--since", since, "nobody")).status).toBe(2);
+    const unknown = await look("changes", "--since", since, "nobody");
+    expect(unknown.status, unknown.output).toBe(2);
   });
 });
 
