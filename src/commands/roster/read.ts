@@ -37,6 +37,8 @@ export interface Roster {
   readonly doubt?: (today: string) => string;
 }
 
+const MOST_STATUSES = 8;
+
 /** "-" is standard input. */
 export async function readRoster(path: string, options: RosterOptions): Promise<Roster> {
   const name = path === "-" ? "the list on standard input" : path;
@@ -110,7 +112,7 @@ function doubtAbout(name: string, body: readonly SheetRow[], layout: Layout): Ro
         ? /\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d\b/.test(text)
         : looksLikeDate(text) || (heading && isMark(text)),
     );
-    if (at < 0) continue;
+    if (at < 0 && !(others.includes(column) && looksLikeStatus(texts))) continue;
     return (today) => {
       const label = JSON.stringify(heading || column + 1);
       const dates = texts.map((text) => latestReading([text], undefined));
@@ -118,10 +120,18 @@ function doubtAbout(name: string, body: readonly SheetRow[], layout: Layout): Ro
       const isSelective = dates.some(Boolean) && dates.some((date) => date === undefined || date > today);
       const hint =
         isSelective && !starts.includes(column) ? `If it is the leaving date, add --date-column ${label}` : remedy;
-      return `${name}, row ${body[at]?.row}: it is not clear from column ${label} who has left. ${hint}`;
+      return `${name}, row ${body[Math.max(at, 0)]?.row}: it is not clear from column ${label} who has left. ${hint}`;
     };
   }
   return undefined;
+}
+
+/** In any language, a status is one of a few values, which repeat or are single words. */
+function looksLikeStatus(texts: readonly string[]): boolean {
+  const { size } = new Set(texts);
+  return (
+    size > 1 && size <= MOST_STATUSES && (size < texts.length || texts.every((text) => /^[\p{L}\p{M}]+$/u.test(text)))
+  );
 }
 
 /** The header again after a page break, or a line of totals. */

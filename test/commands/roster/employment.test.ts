@@ -61,6 +61,18 @@ test.for([
   expect(error.message).not.toContain("--");
 });
 
+test.for([
+  ["login,Durum\nalice,Ayrıldı\nmalice,Çalışıyor", {}],
+  ["login,Tình trạng\nalice,đã nghỉ\nmalice,đang làm\nbob,đang làm", {}],
+  ["alice,terminated\nmalice,active", { column: "1" }],
+])("a status that sessctl cannot read closes nobody: %j", async ([content, options]) => {
+  await expect(due(content, options)).rejects.toThrow("it is not clear from column");
+});
+
+test("full names under an unknown heading are no status", async () => {
+  expect(names(await due("login,Ad Soyad\nalice,Alice Kaya\nbob,Bob Demir"))).toEqual(["alice", "bob"]);
+});
+
 test.for(["", "20270630", "46568"])("the hint for an unknown heading leaves the row with %j open", async (date) => {
   const content = `login,Effective\nalice,2020-01-01\nmalice,${date}`;
   await expect(due(content)).rejects.toThrow('add --date-column "Effective"');
