@@ -214,6 +214,7 @@ blockedWhenDisabled: [sessions, remember-me, access-tokens, ssh-keys]
 
 exposures:
   reset-links:
+    when: { hasAddress: true }
     outlives: token
     whileDisabled: ended
     note: A reset link that was already mailed is not stored. It lasts 3h, or until the password changes.
@@ -228,6 +229,7 @@ exposures:
   unused-registry:
     unless: { rowsIn: package }
     outlives: token
+    whileDisabled: refused
     note: >-
       Package registry tokens are not stored. They last 24h, and their holder can renew them. To end them all, replace
       [oauth2] JWT_SECRET in app.ini and restart Gitea.

@@ -1,4 +1,4 @@
-// The command line of `changes`, and the same list at the end of `contain --since`.
+// The command line of `changes`, and the same list before the result of `contain --since`.
 import type { Command } from "commander";
 import { changes } from "../commands/review/changes.ts";
 import type { ChangesResult } from "../commands/review/result.ts";
@@ -50,7 +50,7 @@ export async function endingWithChanges(
   return {
     ...outcome,
     result: { ...outcome.result, changes: list },
-    text: async () => blocks(await outcome.text(), changesText(list)),
+    text: async () => blocks(changesText(list), await outcome.text()),
     notable: outcome.notable || list.changes.length > 0,
   };
 }

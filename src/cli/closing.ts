@@ -5,7 +5,7 @@ import { exitStatusOf } from "../access/result/verdict.ts";
 import type { Mode, Person } from "../model/journal.ts";
 import type { AccessResult } from "../model/result.ts";
 import { accessNews, accessTrouble } from "../output/news.ts";
-import { blocks, count } from "../output/text.ts";
+import { count } from "../output/text.ts";
 import type { Context } from "./context.ts";
 import {
   type AliasFlags,
@@ -72,9 +72,12 @@ export async function runClose(
   });
 }
 
-export async function showPlan({ terminal, now }: Context, plan: Preview): Promise<void> {
-  terminal.show(`${(await import("../output/access.ts")).planText(plan, now())}\n`);
+export async function showPlan({ terminal, now, flags }: Context, plan: Preview): Promise<void> {
+  terminal.show(`${(await import("../output/access.ts")).planText(plan, now(), flags.verbose)}\n`);
 }
+
+/** Nothing finishes a revocation but the same command. */
+export const REPEAT = "Once it answers, run this command again.";
 
 /** A dry run succeeds when it could look everywhere. */
 export function accessOutcome(
@@ -82,6 +85,7 @@ export function accessOutcome(
   result: AccessResult,
   tolerate: number | undefined,
   nothingLeft: string,
+  retry = "Once it answers, run: sessctl verify --fix",
 ): Outcome {
   const { now } = context;
   const cameBack = result.apps.some(({ targets }) => targets.some(({ steps }) => steps.some((step) => step.cameBack)));
@@ -92,7 +96,7 @@ export function accessOutcome(
       const { accessText } = await import("../output/access.ts");
       const removals = result.apps.map(({ app, targets }) => ({ app, steps: targets.flatMap(({ steps }) => steps) }));
       const residualData = result.scrubbed ? undefined : await residualDataLine(context, removals);
-      return blocks(accessText(result, now(), nothingLeft), residualData);
+      return accessText(result, now(), { nothingLeft, retry, residualData, verbose: context.flags.verbose });
     },
     status: result.scrubbed?.some(({ error }) => error) ? 3 : status,
     news: accessNews(result),

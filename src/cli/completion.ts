@@ -12,7 +12,7 @@ export function register(program: Command, all: Commands): void {
     .action(
       action<object, [Shell]>(async (_context, _flags, shell) => {
         const script = completionScript(shell, await all.build(all.names));
-        return { result: { shell, script }, status: 0, text: () => script };
+        return { result: { shell, script }, status: 0, isFile: true, text: () => script };
       }),
     );
   withHelp(command, ['eval "$(sessctl completion bash)"', "sessctl completion fish | source"], { 0: "printed" });

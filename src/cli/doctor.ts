@@ -17,7 +17,7 @@ export function register(program: Command): void {
         return {
           result,
           status: open.some(({ unknown }) => unknown) ? 3 : open.length > 0 ? 1 : 0,
-          text: () => doctorText(result, open),
+          text: () => doctorText(result, open, context.flags.verbose),
         };
       }),
     );

@@ -4,12 +4,14 @@ import { Refusal } from "../model/errors.ts";
 import type { Person } from "../model/journal.ts";
 import { uniqueBy } from "../model/lists.ts";
 import { DURATION_HINT, parseDuration } from "../model/time.ts";
+import { fitted } from "../output/fit.ts";
 
 export interface GlobalFlags {
   readonly config?: string;
   readonly app?: readonly string[];
   readonly json?: boolean;
   readonly quiet?: boolean;
+  readonly verbose?: boolean;
   readonly debug?: boolean;
 }
 
@@ -50,7 +52,7 @@ export function withHelp(command: Command, examples: readonly string[], statuses
     "Exit status:",
     ...all.map(([code, text]) => `  ${code}  ${text}`),
   ];
-  return command.addHelpText("after", lines.join("\n"));
+  return command.addHelpText("after", () => fitted(lines.join("\n")));
 }
 
 /** What every command that changes access takes. */

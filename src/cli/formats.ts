@@ -7,6 +7,7 @@ import { configPath, journalOf } from "../config/config.ts";
 import { keyPathOf } from "../journal/files.ts";
 import { codeOf, Refusal } from "../model/errors.ts";
 import { jsonPieces } from "../output/document/json.ts";
+import { fitted } from "../output/fit.ts";
 import { blocks, plain } from "../output/text.ts";
 import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";
@@ -80,7 +81,11 @@ export async function deliver(
   const asJson = (): Chunks => jsonPieces(envelope(command, result));
   const render = renderers[format] ?? asJson;
   const common = { result, status, printJson: () => print(asJson()) };
-  if (output === undefined) return { ...common, text: () => print(render(process.stdout.isTTY === true)) };
+  if (output === undefined)
+    return {
+      ...common,
+      text: () => print(render(process.stdout.isTTY === true), format === "table" ? fitted : String),
+    };
   try {
     // It names people and their ways in, so it is for its owner to share.
     await pipeline(colourless(render(false)), createWriteStream(output, { mode: 0o600 }));
@@ -90,10 +95,10 @@ export async function deliver(
   return { ...common, text: () => blocks(summary, `Wrote ${plain(output)}.`) };
 }
 
-async function print(chunks: Chunks): Promise<""> {
+async function print(chunks: Chunks, layOut: (text: string) => string = String): Promise<""> {
   for await (const chunk of chunks) {
     // A reader such as `head` may go away, and the exit status must still be the result's.
-    if (await new Promise((resolve) => process.stdout.write(chunk, resolve))) break;
+    if (await new Promise((resolve) => process.stdout.write(layOut(chunk), resolve))) break;
   }
   return "";
 }

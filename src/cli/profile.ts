@@ -37,7 +37,7 @@ export function register(program: Command): void {
     .action(
       action<object, [string]>(async (_context, _flags, name) => {
         const result = detailsOf(await loadProfile(name));
-        return { result, status: 0, text: () => showText(result) };
+        return { result, status: 0, isFile: result.text !== undefined, text: () => showText(result) };
       }),
     );
   command

@@ -66,6 +66,7 @@ export async function buildProgram(names: readonly string[]): Promise<Command> {
     .option("--app <name>", "only this app; may be repeated", (name, earlier: string[] = []) => [...earlier, name])
     .option("--json", "print one JSON object on stdout, failures too")
     .option("--quiet", "print nothing unless something is wrong")
+    .option("--verbose", "show every source, also where nothing was found")
     .option("--debug", "print statements without their values, timings and stack traces on stderr")
     .configureHelp({ showGlobalOptions: true })
     .exitOverride()

@@ -50,7 +50,7 @@ async function runPurge(context: Context, { metrics, ...flags }: PurgeFlags): Pr
   const removals = flags.scrub ? [] : result.apps.map(({ app, sources }) => ({ app, steps: sources }));
   return {
     result,
-    text: async () => blocks(purgeText(result), await residualDataLine(context, removals)),
+    text: async () => blocks(purgeText(result, context.flags.verbose), await residualDataLine(context, removals)),
     status: purgeStatus(result),
   };
 }

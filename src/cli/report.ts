@@ -46,10 +46,10 @@ async function runReport(context: Context, flags: ReportFlags, run: string | und
     flags,
     { result, status, summary: verdictLine(result) },
     {
-      table: (cut) => reportText(result, cut),
+      table: (cut) => reportText(result, cut, context.flags.verbose),
       csv: () => reportCsv(result),
-      markdown: () => markdown(reportDocument(result)),
-      html: () => html(reportDocument(result)),
+      markdown: () => markdown(reportDocument(result, context.flags.verbose)),
+      html: () => html(reportDocument(result, context.flags.verbose)),
     },
   );
 }

@@ -4,7 +4,7 @@ import type { Preview } from "../access/result/preview.ts";
 import { revoke } from "../access/revoke.ts";
 import { Cancelled, Refusal } from "../model/errors.ts";
 import type { Revocable } from "../model/exposures.ts";
-import { accessOutcome, showPlan } from "./closing.ts";
+import { accessOutcome, REPEAT, showPlan } from "./closing.ts";
 import type { Context } from "./context.ts";
 import {
   type AliasFlags,
@@ -89,7 +89,13 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
     ...(terminal.mustAsk(flags) && { confirm, ask: askSamePerson(terminal) }),
   };
   const result = await revoke(await context.env(dryRun ? "read" : "write", flags), apps, selector, options);
-  return accessOutcome(context, result, flags.tolerate, `none of the chosen ${what} remain. The accounts stay usable.`);
+  return accessOutcome(
+    context,
+    result,
+    flags.tolerate,
+    `none of the chosen ${what} remain. The accounts stay usable.`,
+    REPEAT,
+  );
 }
 
 function selectorOf(flags: RevokeFlags, apps: readonly { name: string }[]): Selector {

@@ -3,6 +3,7 @@ import type { StepReport } from "../commands/checklist/perform.ts";
 import { waitAtMost } from "../model/env.ts";
 import { Cancelled, messageOf, Refusal } from "../model/errors.ts";
 import { SECOND } from "../model/time.ts";
+import { fitted } from "../output/fit.ts";
 import { json, plainLines } from "../output/text.ts";
 import { Context } from "./context.ts";
 import type { GlobalFlags } from "./flags.ts";
@@ -19,6 +20,8 @@ export interface Outcome {
   readonly result: object;
   /** For the terminal. Empty prints nothing. */
   text(): string | Promise<string>;
+  /** The text is a script or a file, so its lines are not wrapped. */
+  readonly isFile?: boolean;
   /** Prints the JSON itself, where it is too long to hold. */
   printJson?(): Promise<unknown>;
   readonly status: Status;
@@ -51,8 +54,10 @@ export function action<Flags, Args extends readonly unknown[] = []>(
       told = outcome;
       if (flags.json && outcome.printJson) await outcome.printJson();
       else if (flags.json) output = resultJson(command, outcome.result);
-      else if (!flags.quiet || status !== 0 || outcome.notable)
-        output = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
+      else if (!flags.quiet || status !== 0 || outcome.notable) {
+        const text = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
+        output = outcome.isFile ? text : fitted(text);
+      }
     } catch (error) {
       status = failureStatus(error);
       told = { result: failure(messageOf(error), status), trouble: [messageOf(error)] };

@@ -2,6 +2,7 @@ import { openSync } from "node:fs";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { ReadStream } from "node:tty";
 import { Cancelled, Refusal } from "../model/errors.ts";
+import { columnsOf, fitted } from "../output/fit.ts";
 import { plain, plainLines } from "../output/text.ts";
 import type { GlobalFlags } from "./flags.ts";
 
@@ -34,7 +35,7 @@ export class Terminal {
   /** Text that is ready for the terminal. */
   show(text: string): void {
     this.clearProgress();
-    process.stderr.write(`${text}\n`);
+    process.stderr.write(`${fitted(text, columnsOf(process.stderr))}\n`);
   }
 
   tell(message: string): void {

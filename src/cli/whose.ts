@@ -6,7 +6,7 @@ import { outlastsRevoke, revocable, whose } from "../commands/whose/whose.ts";
 import { Refusal } from "../model/errors.ts";
 import { blocks } from "../output/text.ts";
 import { whoseText } from "../output/whose.ts";
-import { accessOutcome } from "./closing.ts";
+import { accessOutcome, REPEAT } from "./closing.ts";
 import type { Context } from "./context.ts";
 import { type ChangeFlags, withChangeFlags, withHelp, withTolerate } from "./flags.ts";
 import { readLeaked } from "./leaked.ts";
@@ -63,6 +63,7 @@ async function runWhose(context: Context, flags: WhoseFlags): Promise<Outcome> {
     revocation,
     flags.tolerate,
     "what was revoked is gone. The accounts stay usable.",
+    REPEAT,
   );
   const left = status === 0 ? undefined : "Not every string was ended; see its line above.";
   return {

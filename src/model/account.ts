@@ -67,6 +67,17 @@ export interface Accounts {
   readonly setAddress?: (who: Identity, address: string, keepOthers: boolean) => Promise<void>;
 }
 
+/** The accounts that an entry's owners name. */
+export async function accountsOwning(accounts: Accounts, owners: readonly Owner[]): Promise<Account[]> {
+  const ids = owners.filter(({ by }) => by === "id").map(({ value }) => value);
+  const names = owners.filter(({ by }) => by !== "id").map(({ value }) => value);
+  const found = [
+    ...(ids.length > 0 ? await accounts.withIds(ids) : []),
+    ...(names.length > 0 ? await accounts.find(names, { ignoreCase: true }) : []),
+  ];
+  return Subjects.of(found)?.owning(owners) ?? [];
+}
+
 export function nameOf(account: Identity): string {
   return account.names[0] ?? account.emails[0] ?? `id ${account.id}`;
 }

@@ -114,6 +114,8 @@ export interface Source<H extends Holding = Holding> {
   /** Makes its edit on no entries, and so throws if a right is missing or the store is read-only. */
   rehearse?(): Promise<void>;
   limits?(): Promise<Limits>;
+  /** For `audit`: the same entries, ending where the app's own collector should have deleted them. */
+  collected?(): Source;
   /** Opt-in. One pass over what `isPurgeable` allows, in batches of about `size()` entries. */
   purge?(before: number, size: () => number): AsyncIterable<PurgeBatch>;
 }

@@ -46,7 +46,7 @@ export async function onceClosed(
   if (typeof rule === "function") return notEnded(await rule(who, revokedAt), ended);
   if (rule.whileDisabled === "ended") return [];
   const remarks = notEnded(await rule.find({ who, revokedAt }), ended);
-  return rule.whileDisabled === "refused" ? remarks.map(heldBack) : remarks;
+  return rule.whileDisabled === "refused" ? remarks.flatMap(heldBack) : remarks;
 }
 
 export async function afterRevoke(rules: Exposures, kind: Revocable, occasion: Occasion): Promise<Remark[]> {
@@ -58,8 +58,9 @@ export async function afterRevoke(rules: Exposures, kind: Revocable, occasion: O
   return remarks;
 }
 
-function heldBack(remark: Remark): Remark {
-  if (isNote(remark)) return remark;
+/** A mere note on what the app now refuses says nothing of this account. */
+function heldBack(remark: Remark): Remark | [] {
+  if (isNote(remark)) return remark.revivesUntil === undefined ? [] : remark;
   return {
     note: `${remark.summary} The app refuses this only while the account is closed, so it must end before a restore. ${remark.remedy}`,
     revivesUntil: remark.endsAt ?? Number.POSITIVE_INFINITY,

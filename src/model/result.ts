@@ -32,11 +32,17 @@ export interface HoldingResult {
   readonly expired: boolean;
   /** It opens new sessions, as remember-me does. */
   readonly signsIn?: boolean;
+  /** Its times are stored with no zone, so starts are the earliest reading and ends the latest. */
+  readonly zoneUnknown?: boolean;
 }
 
 export interface StepResult {
   readonly source: string;
   readonly kind: Kind;
+  /** The grant that is the enabled flag. */
+  readonly enables?: boolean;
+  /** Of another grant: the names of the first rights that were found. */
+  readonly rights?: readonly string[];
   readonly found: number;
   readonly removed: number;
   /** Null when the source could not be read back. */
@@ -63,6 +69,8 @@ export interface TargetResult extends Judged {
   readonly person: string;
   /** Null where the target is not one account, as with `revoke --all`. */
   readonly account: AccountResult | null;
+  /** With `revoke --fingerprint`: whose it was. */
+  readonly owners?: readonly AccountResult[];
   readonly steps: readonly StepResult[];
   /** What the last pass found. */
   readonly holdings: readonly HoldingResult[];

@@ -1,43 +1,189 @@
+// The plan and the result of offboard, contain, revoke and verify, for a terminal.
 import type { Preview } from "../access/result/preview.ts";
-import { groupBy } from "../model/lists.ts";
+import { groupBy, unique } from "../model/lists.ts";
 import type { AccessResult, AccountResult, AppResult, StepResult, TargetResult, Verdict } from "../model/result.ts";
 import { colour, inColourOf } from "./colour.ts";
-import { factorList } from "./holdings.ts";
-import { remarkLines, skippedLines } from "./remarks.ts";
+import { accountName, factorList, isCarried, stepsInWords } from "./holdings.ts";
+import { noteLines, openLines } from "./remarks.ts";
 import { scrubLines } from "./scrub.ts";
-import { type Cell, table } from "./table.ts";
-import { blocks, count, moment, plain, relative } from "./text.ts";
+import { type Cell, type Row, table } from "./table.ts";
+import { blocks, count, firstOf, moment, plain, relative } from "./text.ts";
 
-type Counts = Pick<StepResult, "source" | "found" | "removed" | "remaining">;
+interface Wording {
+  /** What "closed" means for the command. */
+  readonly nothingLeft: string;
+  readonly retry?: string;
+  readonly residualData?: string;
+  readonly verbose?: boolean;
+}
 
-/** With more accounts than this in an app, its steps are added up. */
-const MOST_APART = 3;
+/** With more accounts than this, those that are closed share one row in each app. */
+const MOST_APART = 20;
 
-/** The result of offboard, contain, revoke or verify. `nothingLeft` is what "closed" means for the command. */
-export function accessText(result: AccessResult, now: number, nothingLeft: string): string {
-  if (result.dryRun) {
-    return blocks(planText({ ...result, waiting: [] }, now), colour.bold("Dry run: nothing was changed."));
-  }
-  const remaining = ({ remaining }: Counts): Cell =>
-    remaining === null
-      ? { text: "not read", paint: colour.magenta }
-      : { text: remaining, paint: remaining > 0 ? colour.red.bold : colour.green };
+export function accessText(
+  result: AccessResult,
+  now: number,
+  { nothingLeft, retry, residualData, verbose }: Wording,
+): string {
+  const { apps, dryRun, run, scrubbed = [] } = result;
+  if (dryRun)
+    return blocks(planText({ ...result, waiting: [] }, now, verbose), colour.bold("Dry run: nothing was changed."));
   return blocks(
-    stepTable(result.apps, ["Found", "Removed", "Remaining"], (step) => [step.found, step.removed, remaining(step)]),
-    peopleTable(result),
+    verbose ? stepTable(apps) : "",
+    resultTable(result),
     [
-      verdictSentence(result, now, nothingLeft),
-      ...cameBackLines(result),
-      ...factorLines(result.apps),
-      ...remarkLines(result.apps, now),
-      ...skippedLines(result),
+      ...cameBackLines(apps),
+      ...factorLines(apps),
+      ...newNoteLines(apps, verbose),
+      ...scrubLines(scrubbed),
+      ...(residualData ? [colour.dim(residualData)] : []),
     ],
-    scrubLines(result.scrubbed ?? []),
-    result.run && colour.dim(`Run ${result.run}`),
+    [verdictSentence(result, now, nothingLeft), ...(run ? [colour.dim(`Run ${run}`)] : [])],
+    openLines(result, now, retry),
   );
 }
 
-function cameBackLines({ apps }: AccessResult): string[] {
+/** Who was matched in each app, and what will go. */
+export function planText(plan: Preview, now: number, verbose = false): string {
+  const { apps, waiting, notCovered = [] } = plan;
+  const rows = apps.flatMap(({ app, targets, untouched, errors }): Row[] => [
+    ...worthShowing(targets, apps).map((target) => [app, whoIs(target, accountText), goingText(target.steps)]),
+    ...untouchedTexts({ untouched, errors }).map(([people, why]) => [app, people, dim(why)]),
+  ]);
+  return blocks(
+    verbose ? stepTable(apps) : "",
+    table(["App", "Account", "Will go"], rows),
+    [
+      ...waiting.map((app) => `${colour.bold(app)}: has not answered yet; the same name is looked up when it does`),
+      ...notCovered.map((app) => `${colour.bold(app)}: left out by --app`),
+      ...factorLines(apps),
+      ...noteLines(apps),
+    ],
+    openLines(plan, now),
+  );
+}
+
+export function accountText({ id, name, emails, enabled, admin, deleted }: AccountResult): string {
+  const state = deleted ? "deleted" : !enabled && "disabled";
+  return `${name} (${[`id ${id}`, ...emails.filter((email) => email !== name), admin && "administrator", state].filter(Boolean).join(", ")})`;
+}
+
+/** Pairs of some people and why nothing is done for them in an app. */
+export function untouchedTexts({ untouched, errors }: Pick<AppResult, "untouched" | "errors">): [string, string][] {
+  const byWhy = groupBy(untouched, ({ why, exposures }) => {
+    if (why === "no-match") return exposures.length > 0 ? "no certain match" : "no account";
+    return why === "pending" || (errors.length > 0 && why !== "refused") ? "no answer" : why.replace("-", " ");
+  });
+  return [...byWhy].map(([why, same]) => [
+    firstOf(
+      same.map(({ person }) => person),
+      3,
+    ),
+    why,
+  ]);
+}
+
+function resultTable({ apps }: AccessResult): string {
+  const isLong = apps.reduce((sum, { targets }) => sum + targets.length, 0) > MOST_APART;
+  const rowOf = (app: string, who: string, verdict: Verdict, what: Cell): Row => [
+    app,
+    who,
+    { text: verdict, paint: (text) => inColourOf(verdict, text) },
+    what,
+  ];
+  const rows = apps.flatMap(({ app, verdict, targets, untouched, errors }): Row[] => {
+    const closed = isLong ? targets.filter((target) => target.verdict === "closed" && target.account) : [];
+    const together = new Set(closed.length > 1 ? closed : []);
+    const apart = worthShowing(targets, apps).filter((target) => !together.has(target));
+    const without = untouchedTexts({ untouched, errors });
+    if (targets.length + without.length === 0 && errors.length > 0) without.push(["", "no answer"]);
+    return [
+      ...apart.map((target) => rowOf(app, whoIs(target), target.verdict, doneText(target.steps))),
+      ...(together.size > 0
+        ? [rowOf(app, count(closed.length, "account"), "closed", doneText(closed.flatMap(({ steps }) => steps)))]
+        : []),
+      ...without.map(([people, why]) =>
+        targets.length > 0 || verdict === "closed"
+          ? [app, people, "", dim(why)]
+          : rowOf(app, people, verdict, dim(why)),
+      ),
+    ];
+  });
+  return table(["App", "Account", "Verdict", "Removed"], rows);
+}
+
+/** A fingerprint is looked for in every app, and is in one. */
+function worthShowing(targets: readonly TargetResult[], apps: readonly AppResult[]): readonly TargetResult[] {
+  const isFound = apps.some((app) => app.targets[0]?.owners);
+  return targets.filter(
+    ({ steps, verdict }) => !isFound || verdict !== "closed" || steps.some(({ found }) => found > 0),
+  );
+}
+
+function doneText(steps: readonly StepResult[]): Cell {
+  const held = stepsInWords(steps, ({ remaining }) => remaining ?? 0);
+  const unread = unique(steps.flatMap(({ source, remaining }) => (remaining === null ? source : [])));
+  const lines = [
+    stepsInWords(steps, ({ removed }) => removed),
+    held && `STILL HELD: ${held}`,
+    unread.length > 0 ? `NOT READ: ${firstOf(unread, 3)}` : "",
+  ].filter(Boolean);
+  return lines.length > 0 ? lines : dim("nothing to remove");
+}
+
+/** A slow source is searched only once the accounts are locked. */
+function goingText(steps: readonly StepResult[]): Cell {
+  const later = steps.flatMap(({ source, remaining }) => (remaining === null ? source : []));
+  const parts = [
+    stepsInWords(steps, ({ found }) => found),
+    later.length > 0 && `all that is found in ${firstOf(later, 3)}`,
+  ];
+  return parts.filter(Boolean).join("; ") || dim("nothing to remove");
+}
+
+function dim(text: string): Cell {
+  return { text, paint: colour.dim };
+}
+
+function stepTable(apps: readonly AppResult[]): string {
+  const rows = apps.flatMap(({ app, targets }) =>
+    targets.flatMap((target) =>
+      target.steps.map(
+        ({ source, found, removed, remaining }, index): Row => [
+          ...(index === 0 ? [app, whoIs(target)] : ["", ""]),
+          ...[source, found, removed, remaining ?? "not read"],
+        ],
+      ),
+    ),
+  );
+  return table(["App", "Account", "Step", "Found", "Removed", "Remaining"], rows);
+}
+
+/** With the name that was asked for, where the account goes by another. */
+function whoIs(
+  { account, owners, person }: TargetResult,
+  nameOf: (account: AccountResult) => string = accountName,
+): string {
+  if (!account) return owners?.map(nameOf).join(", ") ?? person;
+  const isOwn = [account.name, ...account.emails].some((name) => name.toLowerCase() === person.toLowerCase());
+  return `${nameOf(account)}${isOwn ? "" : ` for ${person}`}`;
+}
+
+/** The notes on an account that is closed, and had nothing to remove, were printed when it was closed. */
+function newNoteLines(apps: readonly AppResult[], verbose = false): string[] {
+  const isNews = ({ verdict, steps }: TargetResult): boolean =>
+    verbose || verdict !== "closed" || steps.some(({ found }) => found > 0) || steps.every(isCarried);
+  const lines = noteLines(
+    apps.map((app) => ({
+      ...app,
+      targets: app.targets.map((target) => (isNews(target) ? target : { ...target, notes: [] })),
+    })),
+  );
+  const rest = noteLines(apps).length - lines.length;
+  return rest > 0 ? [...lines, colour.dim(`--verbose shows ${count(rest, "note")} on what was closed before.`)] : lines;
+}
+
+function cameBackLines(apps: readonly AppResult[]): string[] {
   return apps.flatMap(({ app, targets }) =>
     targets.flatMap((target) => {
       const sources = target.steps.filter(({ cameBack }) => cameBack).map(({ source }) => source);
@@ -57,110 +203,8 @@ function factorLines(apps: readonly AppResult[]): string[] {
   );
 }
 
-/** Who was matched in each app, and what will go. */
-export function planText(plan: Preview, now: number): string {
-  const { apps, waiting, notCovered = [] } = plan;
-  const going = ({ found, remaining }: Counts): Cell[] => [remaining === null ? "all that is found" : found];
-  return blocks(
-    [
-      ...apps.flatMap(matchLines),
-      ...waiting.map((app) => `${colour.bold(app)}: has not answered yet; the same name is looked up when it does`),
-      ...notCovered.map((app) => `${colour.bold(app)}: left out by --app`),
-    ],
-    stepTable(apps, ["Will go"], going),
-    [...factorLines(apps), ...remarkLines(apps, now), ...skippedLines(plan)],
-  );
-}
-
-export function matchLines({ app, targets, untouched }: AppResult): string[] {
-  const unmatched = untouched.flatMap(({ person, why, exposures }) =>
-    why === "no-match" && exposures.length === 0 ? plain(person) : [],
-  );
-  const doubted = untouched.filter(
-    ({ why, exposures }) => why !== "refused" && (why === "skipped" || exposures.length > 0),
-  );
-  return [
-    ...targets.map(
-      ({ person, account }) =>
-        `${colour.bold(app)}: ${plain(account ? `${person} is ${accountText(account)}` : person)}`,
-    ),
-    ...doubted.map(({ person }) => `${colour.bold(app)}: nothing certain for ${plain(person)}; see below`),
-    ...(unmatched.length > 0 ? [`${colour.bold(app)}: no account for ${unmatched.join(", ")}`] : []),
-  ];
-}
-
-export function accountText({ id, name, emails, enabled, admin, deleted }: AccountResult): string {
-  const state = deleted ? "deleted" : !enabled && "disabled";
-  return `${name} (${[`id ${id}`, ...emails.filter((email) => email !== name), admin && "administrator", state].filter(Boolean).join(", ")})`;
-}
-
-function stepTable(apps: readonly AppResult[], head: readonly string[], cellsOf: (step: Counts) => Cell[]): string {
-  const rows = apps.flatMap(({ app, targets, untouched, errors }): Cell[][] => {
-    if (targets.length === 0) {
-      const why = errors.length > 0 ? "did not answer" : whyUntouched(untouched);
-      return errors.length + untouched.length > 0
-        ? [[app, { text: why, paint: colour.dim }, "", ...head.map(() => "")]]
-        : [];
-    }
-    const groups =
-      targets.length > MOST_APART
-        ? [addedUp(targets)]
-        : targets.map((each) => ({ who: whoIs(each), steps: each.steps }));
-    return groups.flatMap(({ who, steps }) =>
-      steps.map((step, index) => [index === 0 ? app : "", index === 0 ? who : "", step.source, ...cellsOf(step)]),
-    );
-  });
-  return rows.length > 0 ? table(["App", "Account", "Step", ...head], rows) : "";
-}
-
-function whyUntouched(untouched: AppResult["untouched"]): string {
-  const why = (["refused", "not-asked", "skipped"] as const).find((one) => untouched.some((each) => each.why === one));
-  return (
-    why?.replace("-", " ") ?? (untouched.some(({ exposures }) => exposures.length > 0) ? "left alone" : "no account")
-  );
-}
-
-function whoIs({ account, person }: TargetResult): string {
-  return account ? `${account.name} (id ${account.id})` : person;
-}
-
-function addedUp(targets: readonly TargetResult[]): { who: string; steps: Counts[] } {
-  const bySource = groupBy(
-    targets.flatMap(({ steps }) => steps),
-    ({ source }) => source,
-  );
-  const steps = [...bySource].map(([source, same]) => {
-    const sum = (key: "found" | "removed" | "remaining"): number =>
-      same.reduce((total, step) => total + (step[key] ?? 0), 0);
-    const remaining = same.some((step) => step.remaining === null) ? null : sum("remaining");
-    return { source, found: sum("found"), removed: sum("removed"), remaining };
-  });
-  return { who: count(targets.filter(({ account }) => account).length, "account"), steps };
-}
-
-/** The worst first, so that a cut list still shows them. */
-function peopleTable({ people, apps }: AccessResult): string {
-  if (people.length < 2) return "";
-  const untouched = apps.flatMap((app) => app.untouched);
-  const skipped = new Set(untouched.flatMap(({ person, why }) => (why === "skipped" ? person : [])));
-  const rows = people
-    .toSorted(
-      (a, b) => Number(a.verdict === "closed" && a.accounts > 0) - Number(b.verdict === "closed" && b.accounts > 0),
-    )
-    .map(({ person, accounts, verdict, verdicts }): Cell[] => [
-      person,
-      accounts,
-      accounts === 0 && verdict === "closed"
-        ? skipped.has(person)
-          ? "skipped"
-          : "no account found"
-        : { text: verdicts.join(", "), paint: (text) => inColourOf(verdict, text) },
-    ]);
-  return table(["Person", "Accounts", "Verdict"], rows);
-}
-
 function verdictSentence(result: AccessResult, now: number, nothingLeft: string): string {
-  const { closesAt = "" } = result;
+  const { closesAt = "", people } = result;
   const remaining = result.apps
     .flatMap(({ targets }) => targets.flatMap(({ steps }) => steps))
     .reduce((sum, step) => sum + (step.remaining ?? 0), 0);
@@ -178,5 +222,14 @@ function verdictSentence(result: AccessResult, now: number, nothingLeft: string)
   const lines = shown.map((verdict) => `${inColourOf(verdict, verdict.toUpperCase())}: ${sentences[verdict]()}`);
   const unasked = result.apps.filter(({ untouched }) => untouched.some(({ why }) => why === "not-asked"));
   const missed = [...(result.notCovered ?? []), ...unasked.map(({ app }) => app)];
-  return `${lines.join("\n")}${missed.length > 0 ? ` Not covered: ${plain(missed.join(", "))}.` : ""}`;
+  const tally = [
+    ...groupBy(people, ({ verdict, accounts }) => (accounts === 0 && verdict === "closed" ? "left alone" : verdict)),
+  ].map(([verdict, same]) => `${same.length.toLocaleString("en-US")} ${verdict}`);
+  return [
+    lines.join("\n"),
+    people.length > 1 && `Of ${count(people.length, "person", "people")}: ${tally.join(", ")}.`,
+    missed.length > 0 && `Not covered: ${plain(missed.join(", "))}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

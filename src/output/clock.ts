@@ -5,8 +5,7 @@ import { type Cell, table } from "./table.ts";
 import { blocks, count, moment, plain } from "./text.ts";
 
 const SYMPTOM = [
-  "What users see: the password is accepted and the session drops at once, because one clock dates",
-  "it and another finds it expired. Skew the other way keeps sessions and tokens alive past their end.",
+  "What users see: the password is accepted and the session drops at once, because one clock dates it and another finds it expired. Skew the other way keeps sessions and tokens alive past their end.",
   "Set the wrong clock with NTP. Until then offboarding still works, and purge refuses an app whose clock disagrees.",
 ];
 
@@ -27,7 +26,7 @@ export function clockText({ maxSkewMs, readings, futureDated, notes, errors }: C
       ? `Every clock that was read is within ${limit} of this host's.`
       : "There was no other clock to compare.";
   return blocks(
-    readings.length > 0 ? table(["App", "Clock", "Ahead of this host", "Uncertainty"], readings.map(rowOf)) : undefined,
+    table(["App", "Clock", "Ahead of this host", "Uncertainty"], readings.map(rowOf)),
     findings.length > 0 ? [...findings.map((line) => colour.red.bold(plain(line))), ...SYMPTOM] : fine,
     errors.map((error) => colour.magenta(`Could not read: ${plain(error)}`)),
     notes,

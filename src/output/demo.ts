@@ -32,7 +32,9 @@ export function demoText(story: Story, now: number, kept: Kept | undefined): str
     chapter(
       "2. sessctl closes them in the portal's own database and session files",
       colour.cyan(`$ sessctl ${OFFBOARD.join(" ")}`),
-      accessText({ ...offboard, run: undefined }, now, "every store was read back, and no way in remains."),
+      accessText({ ...offboard, run: undefined }, now, {
+        nothingLeft: "every store was read back, and no way in remains.",
+      }),
     ),
     chapter(
       "3. The same requests again, beside a colleague with a look-alike name",
@@ -47,7 +49,7 @@ export function demoText(story: Story, now: number, kept: Kept | undefined): str
 }
 
 function chapter(title: string, ...parts: readonly string[]): string {
-  return blocks(colour.bold(title), parts.join("\n").replace(/^(?=.)/gm, "   "));
+  return blocks(colour.bold(title), parts);
 }
 
 function reply(attempt: Attempt | undefined, shouldGetIn: boolean): Cell {

@@ -1,5 +1,7 @@
 // What `init` prints.
 import { colour } from "./colour.ts";
+import { CODE } from "./fit.ts";
+import { noteLine } from "./remarks.ts";
 import { blocks, count, plain, plainLines } from "./text.ts";
 
 export interface AddedApp {
@@ -36,9 +38,9 @@ export function initText(result: InitResult, configFlag: string | undefined): st
 function addedText({ app, settingsFile, entry, secretFiles, notes, unsure }: AddedApp, config: string): string {
   return blocks(
     plain(`Added ${app} to ${config}${settingsFile ? `, from ${settingsFile}` : ""}:`),
-    plainLines(entry).replace(/^/gm, "  "),
+    plainLines(entry).replace(/^/gm, CODE),
     secretFiles.map((file) => plain(`A secret is in ${file}, which only you can read.`)),
-    notes.map((note) => `Note: ${plain(note)}`),
+    notes.map((note) => noteLine(note)),
     unsure.length > 0
       ? colour.yellow(
           `${count(unsure.length, "guess", "guesses")} under "unsure" will keep the verdict open until you decide.`,

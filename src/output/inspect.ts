@@ -1,13 +1,16 @@
 import type { InspectResult, LimitResult } from "../access/inspect.ts";
-import type { AppResult, HoldingResult, TargetResult } from "../model/result.ts";
+import { unique } from "../model/lists.ts";
+import type { AppResult, HoldingResult, StepResult, TargetResult } from "../model/result.ts";
 import { formatDuration } from "../model/time.ts";
-import { matchLines } from "./access.ts";
+import { accountText, untouchedTexts } from "./access.ts";
 import { colour } from "./colour.ts";
-import { remarkLines } from "./remarks.ts";
+import { age, isCarried, stepsInWords } from "./holdings.ts";
+import { noteLines, openLines } from "./remarks.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, moment, plain, relative } from "./text.ts";
 
-export function inspectText({ apps, limits }: InspectResult, now: number): string {
+export function inspectText(result: InspectResult, now: number): string {
+  const { apps, limits } = result;
   return blocks(
     ...apps.map((app) =>
       appLines(
@@ -16,36 +19,51 @@ export function inspectText({ apps, limits }: InspectResult, now: number): strin
         now,
       ),
     ),
-    remarkLines(apps, now),
+    noteLines(apps),
+    openLines(result, now),
   );
 }
 
 function appLines(app: AppResult, limits: readonly LimitResult[], now: number): string[] {
+  const name = colour.bold(app.app);
   return [
-    ...matchLines(app),
     ...app.targets.flatMap((target) => [
-      ...(target.holdings.length > 0 ? [holdingTable(target.holdings, now)] : []),
+      `${name}: ${plain(target.account ? accountText(target.account) : target.person)}`,
+      ...heldLines(target, now),
       ...summaryLines(target, now),
       ...limitLines(target, limits, now),
     ]),
+    ...untouchedTexts(app).map(([people, why]) => `${name}: ${plain(`${why} for ${people}`)}`),
   ];
 }
 
-function holdingTable(holdings: readonly HoldingResult[], now: number): string {
-  const ago = (time: string | undefined): string => (time ? relative(time, now) : "");
-  const rows = holdings.map((holding): Cell[] => [
-    holding.kind,
-    holding.label ? `${holding.source}: ${holding.label}` : holding.source,
-    holding.fingerprint,
-    ago(holding.startedAt),
-    ago(holding.lastUsedAt),
-    endCell(holding, now),
-  ]);
-  return table(["Kind", "What", "Fingerprint", "Started", "Last used", "Ends"], rows);
+/** Only sessions and tokens have times, and can be revoked by their fingerprint. */
+function heldLines({ holdings, steps }: TargetResult, now: number): string[] {
+  const found = ({ remaining }: StepResult): number => remaining ?? 0;
+  const rest = stepsInWords(
+    steps.filter((step) => !isCarried(step)),
+    found,
+    Infinity,
+  );
+  const rows = holdings
+    .filter(isCarried)
+    .map((holding): Cell[] => [
+      holding.label ? `${holding.source}: ${holding.label}` : holding.source,
+      holding.fingerprint,
+      age(holding.startedAt, now, holding.zoneUnknown),
+      age(holding.lastUsedAt, now, holding.zoneUnknown),
+      endCell(holding, now),
+    ]);
+  const vague = unique(holdings.flatMap(({ source, zoneUnknown }) => (zoneUnknown ? source : [])));
+  return [
+    rest && plain(`Holds ${rest}`),
+    table(["Session or token", "Fingerprint", "Started", "Last used", "Ends"], rows),
+    vague.length > 0 ? plain(`The times in ${vague.join(", ")} have no known zone, so each may be up to 26h off.`) : "",
+  ].filter(Boolean);
 }
 
-function endCell({ expiresAt, absoluteAt, expired, kind }: HoldingResult, now: number): Cell {
-  if (!expiresAt) return { text: "never", paint: kind === "token" || kind === "session" ? colour.red : String };
+function endCell({ expiresAt, absoluteAt, expired }: HoldingResult, now: number): Cell {
+  if (!expiresAt) return { text: "never", paint: colour.red };
   if (expired) return { text: `expired ${relative(expiresAt, now)}`, paint: colour.dim };
   return absoluteAt && absoluteAt !== expiresAt
     ? `${relative(expiresAt, now)}; if used, ${relative(absoluteAt, now)}`
@@ -53,13 +71,11 @@ function endCell({ expiresAt, absoluteAt, expired, kind }: HoldingResult, now: n
 }
 
 function summaryLines({ holdings, steps, verdict }: TargetResult, now: number): string[] {
-  const live = holdings.filter(({ expired }) => !expired);
-  const carried = live.filter(({ kind }) => kind === "token" || kind === "session");
+  const carried = holdings.filter((holding) => isCarried(holding) && !holding.expired);
   const ends = carried.map(({ absoluteAt, expiresAt }) => absoluteAt ?? expiresAt);
   const last = ends.toSorted().at(-1);
   const unlisted = steps.reduce((sum, { remaining }) => sum + (remaining ?? 0), 0) - holdings.length;
   const lines: string[] = [];
-  if (live.some(({ kind }) => kind === "password")) lines.push("The password is set, and never expires.");
   if (ends.includes(undefined)) {
     lines.push(
       `${count(ends.filter((end) => !end).length, "token or session has", "tokens or sessions have")} no end.`,

@@ -1,12 +1,13 @@
 // The result of `link`.
 import type { LinkResult } from "../access/link.ts";
+import { accountName } from "./holdings.ts";
 import { table } from "./table.ts";
 import { blocks, count, plain } from "./text.ts";
 
 export function linkText({ person, links, forgotten }: LinkResult): string {
   const rows = links.map(({ app, id, name, emails, same }) => [
     app,
-    `${name} (id ${id})`,
+    accountName({ name, id }),
     emails.join(", "),
     same ? person : "somebody else",
   ]);

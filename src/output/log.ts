@@ -2,37 +2,45 @@ import { peopleIn } from "../commands/evidence/events.ts";
 import type { EntryResult } from "../commands/evidence/log.ts";
 import { describe } from "../model/account.ts";
 import type { LogCheck } from "../model/journal.ts";
-import { chunks } from "../model/lists.ts";
 import { TAKEN_EVENT } from "../model/taken.ts";
 import { colour } from "./colour.ts";
-import { holdingName } from "./holdings.ts";
-import { type Cell, table } from "./table.ts";
-import { count, moment, plain } from "./text.ts";
+import { accountName, holdingName } from "./holdings.ts";
+import { type Row, table } from "./table.ts";
+import { count, firstOf, plain, utc } from "./text.ts";
 
-const HEAD = ["#", "Time", "Run", "By", "App", "What happened"];
+const HEAD = ["#", "Time (UTC)", "App", "What happened"];
 const PAGE = 100;
 const MOST_NAMED = 10;
 
 /** With `cut`, only the latest entries. */
 export async function* logTable(entries: AsyncIterable<EntryResult>, cut: boolean): AsyncGenerator<string> {
-  let rows: Cell[][] = [];
+  let page: EntryResult[] = [];
   let total = 0;
   for await (const entry of entries) {
-    rows.push([entry.seq, moment(entry.at), entry.run, entry.operator ?? "", entry.app ?? "", sentenceOf(entry)]);
+    page.push(entry);
     total++;
-    if (rows.length <= PAGE) continue;
-    if (!cut) yield `${table(HEAD, rows.slice(0, PAGE))}\n`;
-    rows = rows.slice(cut ? 1 : PAGE);
+    if (page.length <= PAGE) continue;
+    if (!cut) yield pageText(page.slice(0, PAGE));
+    page = page.slice(cut ? 1 : PAGE);
   }
-  if (total === 0) yield "No entry matches.\n";
-  for (const page of chunks(rows, PAGE)) yield `${table(HEAD, page)}\n`;
+  yield total === 0 ? "No entry matches.\n" : pageText(page);
   if (cut && total > PAGE)
     yield `The last ${PAGE} of ${count(total, "entry", "entries")}; --output FILE has them all.\n`;
 }
 
+/** Each run has a heading, again wherever another run came between. */
+function pageText(page: readonly EntryResult[]): string {
+  const rows = page.flatMap((entry, index): Row[] => {
+    const { seq, at, run, operator, app } = entry;
+    const heading = [{ text: `Run ${run}${operator ? ` by ${operator}` : ""}`, paint: colour.bold }];
+    return [...(run === page[index - 1]?.run ? [] : [heading]), [seq, utc(at), app ?? "", sentenceOf(entry)]];
+  });
+  return `${table(HEAD, rows)}\n`;
+}
+
 export function sentenceOf({ event, person, data }: EntryResult): string {
   const { command, mode, account, verdict, removed, source, id, reason, ticket } = data;
-  const who = account ? `${account.name} (id ${account.id})` : person;
+  const who = account ? accountName(account) : person;
   const linked = data.linked && describe(data.linked);
   switch (event) {
     case "run.started": {
@@ -50,11 +58,8 @@ export function sentenceOf({ event, person, data }: EntryResult): string {
       return `refused to close ${who}`;
     case "account.checked":
       return `${verdict}: ${who}, ${removed} removed`;
-    case TAKEN_EVENT: {
-      const names = data.holdings?.map(holdingName) ?? [];
-      const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-      return `taking from ${who}: ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
-    }
+    case TAKEN_EVENT:
+      return `taking from ${who}: ${firstOf(data.holdings?.map(holdingName) ?? [], MOST_NAMED)}`;
     case "account.restored":
       return `restored ${who}${data.address ? ` with the address ${data.address}` : ""}`;
     case "app.stopping":

@@ -1,6 +1,6 @@
 import type { ProbeFinding, ProbeResult } from "../commands/probe/app.ts";
 import { colour } from "./colour.ts";
-import { acceptedLine } from "./remarks.ts";
+import { acceptedLines, remedyLines } from "./remarks.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, plain } from "./text.ts";
 
@@ -35,7 +35,7 @@ function stateOf({ status, accepted }: ProbeFinding): keyof typeof LOOKS {
 
 function findingLines({ id, status, detail, remedy, accepted }: ProbeFinding): string[] {
   const what = `${id}: ${plain(detail)}`;
-  if (accepted) return [`${colour.bold("Accepted")} ${what}`, acceptedLine(accepted)];
-  if (status === "fail") return [`${colour.red.bold("Finding")} ${what}`, `  Remedy: ${remedy}`];
+  if (accepted) return acceptedLines({ id, summary: detail }, accepted);
+  if (status === "fail") return [`${colour.red.bold("Finding")} ${what}`, ...remedyLines(remedy ?? "")];
   return status === "unknown" ? [`${colour.magenta.bold("Unknown")} ${what}`] : [];
 }

@@ -2,15 +2,14 @@
 import type { ProfileDetails, ProfileSummary } from "../commands/profile/describe.ts";
 import type { ProfileTestResult } from "../commands/profile/test.ts";
 import { colour } from "./colour.ts";
+import { table } from "./table.ts";
 import { plain, plainLines } from "./text.ts";
 
-function columns(rows: readonly (readonly string[])[]): string[] {
-  const width = (index: number): number => Math.max(...rows.map((row) => row[index]?.length ?? 0));
-  return rows.map((row) => plain(row.map((cell, index) => cell.padEnd(width(index))).join("  ")).trimEnd());
-}
-
 export function listText(profiles: readonly ProfileSummary[]): string {
-  return columns(profiles.map(({ name, form, about = "" }) => [name, form, about])).join("\n");
+  return table(
+    ["Profile", "Form", "About"],
+    profiles.map(({ name, form, about = "" }) => [name, form, about]),
+  );
 }
 
 /** A file is printed as it is, so that the output can be saved as a copy. */
@@ -19,7 +18,10 @@ export function showText({ name, about, stores, options, text }: ProfileDetails)
   const keys = [...stores, ...options.map((option) => ({ ...option, name: `options.${option.name}` }))];
   return [
     `${[name, about ?? []].flat().join(": ")}. It is code, so there is no file to copy. Its entry takes:`,
-    ...columns(keys.map((key) => ["", key.name, key.required ? "required" : "", key.about ?? ""])),
+    table(
+      ["Key", "Required", "About"],
+      keys.map((key) => [key.name, key.required ? "yes" : "", key.about ?? ""]),
+    ),
   ].join("\n");
 }
 
@@ -27,7 +29,7 @@ export function testText({ profile, sample, verdict, steps, untested }: ProfileT
   const lines = steps.flatMap(({ step, did, problems }) =>
     problems.length === 0
       ? `${colour.green("ok")}    ${step}: ${plain(did)}`
-      : [`${colour.red("FAIL")}  ${step}`, ...problems.map((problem) => `      ${plain(problem)}`)],
+      : [`${colour.red("FAIL")}  ${step}`, ...problems.map((problem) => `  ${plain(problem)}`)],
   );
   if (untested.length > 0)
     lines.push(plain(`Not tested, since the person holds nothing there: ${untested.join(", ")}.`));

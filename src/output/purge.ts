@@ -5,9 +5,11 @@ import { scrubLines } from "./scrub.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, moment, plain } from "./text.ts";
 
-export function purgeText({ dryRun, before, apps, trimmed, errors }: PurgeResult): string {
+export function purgeText({ dryRun, before, apps, trimmed, errors }: PurgeResult, verbose = false): string {
   const rows = apps.flatMap(({ app, sources }) =>
-    sources.map((source): Cell[] => [app, source.source, ...(dryRun ? [] : [source.removed]), leftCell(source)]),
+    sources
+      .filter(({ removed, left }) => verbose || removed > 0 || left !== 0)
+      .map((source): Cell[] => [app, source.source, ...(dryRun ? [] : [source.removed]), leftCell(source)]),
   );
   const sources = apps.flatMap((app) => app.sources);
   const total = count(
@@ -17,7 +19,7 @@ export function purgeText({ dryRun, before, apps, trimmed, errors }: PurgeResult
   );
   const summary = `${dryRun ? "Dry run: would remove" : "Removed"} ${total} that ended before ${moment(before)}.`;
   return blocks(
-    rows.length > 0 ? table(["App", "Source", ...(dryRun ? ["Expired"] : ["Removed", "Left"])], rows) : undefined,
+    table(["App", "Source", ...(dryRun ? ["Expired"] : ["Removed", "Left"])], rows),
     [
       colour.bold(summary),
       ...apps.flatMap(({ app, status, sources, errors }) => {

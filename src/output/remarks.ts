@@ -1,71 +1,95 @@
+// What a table of accounts does not say: notes, and what needs a person.
 import type { AcceptanceResult } from "../model/acceptance.ts";
-import { unique, uniqueBy } from "../model/lists.ts";
+import { groupBy, unique, uniqueBy } from "../model/lists.ts";
 import type { AccessResult, AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
-import { count, moment, plain, relative } from "./text.ts";
+import { CODE, splitCommand } from "./fit.ts";
+import { count, moment, plain, relative, shellWord } from "./text.ts";
 
 const MOST_UNREADABLE = 5;
 
-/** All that a table of counts does not say: failures, refusals, exposures and notes. */
-export function remarkLines(apps: readonly AppResult[], now: number): string[] {
-  const exposures = apps.flatMap(({ targets, untouched }) =>
-    [...targets, ...untouched].flatMap((each) => each.exposures),
-  );
+export function noteLines(apps: readonly AppResult[]): string[] {
+  const notes = apps.flatMap(({ app, notes, targets }) => {
+    const returned = targets.flatMap(({ steps }) => steps.filter((step) => step.returned > 0));
+    return unique([
+      ...notes,
+      ...targets.flatMap((target) => target.notes),
+      ...returned.map(
+        (step) => `${count(step.returned, "entry", "entries")} appeared in ${step.source} after the first sweep.`,
+      ),
+    ]).map((note) => ({ app, note }));
+  });
   return [
-    ...apps.flatMap(({ app, errors }) =>
-      errors.map((error) => `${colour.magenta.bold("Failed")} ${app}: ${plain(error)}`),
+    ...[...groupBy(notes, ({ note }) => note)].map(([note, same]) =>
+      noteLine(note, same.map(({ app }) => app).join(", ")),
     ),
-    ...apps.flatMap(pendingLines),
-    ...apps.flatMap(({ app, untouched }) =>
-      unique(untouched.flatMap(({ why, message }) => (why === "refused" && message) || [])).map(
+    ...exposuresOf(apps).flatMap((exposure) => (exposure.accepted ? acceptedLines(exposure, exposure.accepted) : [])),
+  ];
+}
+
+export function noteLine(note: string, app?: string): string {
+  return `${colour.bold("Note")} ${plain(app ? `${app}: ${note}` : note)}`;
+}
+
+export function failedLine(app: string, error: string): string {
+  return `${colour.magenta.bold("Failed")} ${app}: ${plain(error)}`;
+}
+
+/** Failures, refusals, exposures and skipped names. `retry` is the remedy for an app that did not answer. */
+export function openLines(
+  { apps, passedOver = [] }: Pick<AccessResult, "apps" | "passedOver">,
+  now: number,
+  retry?: string,
+): string[] {
+  const exposures = exposuresOf(apps);
+  const exposed = new Set(exposures.map(({ id }) => id));
+  return [
+    ...apps.flatMap(({ app, errors, untouched, unreadable }) => [
+      ...errors.map((error) => failedLine(app, error)),
+      ...(retry && untouched.some(({ why }) => why === "pending") ? remedyLines(retry) : []),
+      ...unique(untouched.flatMap(({ why, message }) => (why === "refused" && message) || [])).map(
         (message) => `${colour.red.bold("Refused")} ${app}: ${plain(message)}`,
       ),
-    ),
-    ...apps.flatMap(({ app, unreadable }) => unreadable.flatMap((each) => unreadableLines(app, each))),
-    ...uniqueBy(exposures, ({ id }) => id).flatMap((exposure) => exposureLines(exposure, now)),
-    ...apps.flatMap(({ app, notes, targets }) =>
-      unique([...notes, ...targets.flatMap((target) => target.notes)]).map(
-        (note) => `${colour.bold("Note")} ${app}: ${plain(note)}`,
-      ),
-    ),
-    ...apps.flatMap(returnedLines),
+      ...unreadable.flatMap((each) => unreadableLines(app, each)),
+    ]),
+    ...exposures.flatMap((exposure) => (exposure.accepted ? [] : exposureLines(exposure, now))),
+    ...passedOver
+      .filter(({ id }) => !exposed.has(id))
+      .flatMap(({ id, summary, remedy, accepted }) => [
+        `${colour.yellow.bold("Skipped")} ${plain(`${id}: ${summary}`)}`,
+        ...(accepted ? [`  Accepted ${plain(acceptanceText(accepted))}`] : remedyLines(remedy, id)),
+      ]),
   ];
 }
 
-/** Those that are also exposures are printed as such. */
-export function skippedLines({ passedOver = [], apps }: Pick<AccessResult, "passedOver" | "apps">): string[] {
-  const exposed = new Set(
-    apps.flatMap(({ untouched }) => untouched.flatMap(({ exposures }) => exposures.map(({ id }) => id))),
-  );
-  return passedOver
-    .filter(({ id }) => !exposed.has(id))
-    .flatMap(({ id, summary, remedy, accepted }) => [
-      `${colour.yellow.bold("Skipped")} ${plain(id)}: ${plain(summary)}`,
-      accepted ? acceptedLine(accepted) : `  Remedy: ${plain(remedy)}`,
-    ]);
+function exposuresOf(apps: readonly AppResult[]): ExposureResult[] {
+  const all = apps.flatMap(({ targets, untouched }) => [...targets, ...untouched].flatMap((each) => each.exposures));
+  return uniqueBy(all, ({ id }) => id);
 }
 
-function pendingLines({ app, untouched }: AppResult): string[] {
-  const people = untouched.flatMap(({ person, why }) => (why === "pending" ? plain(person) : []));
-  return people.length > 0
-    ? [
-        `  ${app} could not be asked about ${people.length > 3 ? count(people.length, "person", "people") : people.join(", ")}.`,
-      ]
-    : [];
-}
-
-function exposureLines({ id, summary, remedy, endsAt, accepted }: ExposureResult, now: number): string[] {
-  if (accepted) return [`${colour.bold("Accepted")} ${plain(id)}: ${plain(summary)}`, acceptedLine(accepted)];
+function exposureLines({ id, summary, remedy, endsAt }: ExposureResult, now: number): string[] {
   const title = endsAt ? colour.yellow.bold("Closing") : colour.red.bold("Exposure");
   return [
-    `${title} ${plain(id)}: ${plain(summary)}`,
+    `${title} ${plain(`${id}: ${summary}`)}`,
     ...(endsAt ? [`  Ends by itself at ${moment(endsAt)} (${relative(endsAt, now)}).`] : []),
-    `  Remedy: ${plain(remedy)}`,
+    ...remedyLines(remedy, id),
   ];
 }
 
-export function acceptedLine({ operator, at, until, reason }: AcceptanceResult): string {
-  return `  By ${plain(operator)} at ${moment(at)}${until ? `, until ${moment(until)}` : ""}: ${plain(reason)}`;
+/** The command gets a line of its own: the one that the remedy ends with, or else the `accept` that it speaks of. */
+export function remedyLines(remedy: string, id?: string): string[] {
+  const accept =
+    id !== undefined && /\baccept\b/i.test(remedy) ? `sessctl accept ${shellWord(id)} --reason TEXT` : undefined;
+  const { words, command = accept } = splitCommand(plain(remedy));
+  return [`  Remedy: ${words}`, ...(command ? [CODE + command] : [])];
+}
+
+export function acceptedLines({ id, summary }: { id: string; summary: string }, accepted: AcceptanceResult): string[] {
+  return [`${colour.bold("Accepted")} ${plain(`${id}: ${summary}`)}`, `  Accepted ${plain(acceptanceText(accepted))}`];
+}
+
+export function acceptanceText({ operator, at, until, reason }: AcceptanceResult): string {
+  return `by ${operator} at ${moment(at)}${until ? `, until ${moment(until)}` : ""}: ${reason}`;
 }
 
 export function unreadableLines(
@@ -78,17 +102,9 @@ export function unreadableLines(
   return [
     `${colour.magenta.bold("Unreadable")} ${what} could be anybody's.`,
     ...open.map((entry) => `  ${entry.id}: ${plain(entry.cause)}`),
-    `  Remedy: correct the mapping or remove the entries; or sessctl accept ${total > 1 ? `each id, or all with ${id}` : "the id"}.`,
+    ...remedyLines(
+      `Correct the mapping, remove the entries, or accept ${total > 1 ? "them all" : "it"}.`,
+      total > 1 ? id : open[0]?.id,
+    ),
   ];
-}
-
-function returnedLines({ app, targets }: AppResult): string[] {
-  return targets.flatMap(({ steps }) =>
-    steps
-      .filter(({ returned }) => returned > 0)
-      .map(
-        ({ source, returned }) =>
-          `${colour.bold("Note")} ${app}: ${count(returned, "entry", "entries")} appeared in ${source} after the first sweep.`,
-      ),
-  );
 }

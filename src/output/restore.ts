@@ -1,6 +1,7 @@
 import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "../access/restore.ts";
 import { accountText } from "./access.ts";
 import { colour } from "./colour.ts";
+import { failedLine, noteLine } from "./remarks.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, plain } from "./text.ts";
 
@@ -12,7 +13,7 @@ export function restoreText({ accounts, left = [], errors, run, dryRun, person }
       ? `No account of ${plain(person)} is restored. What was still pending ${run ? "is" : "will be"} called off.`
       : "",
     left.map(({ message }) => `${colour.yellow.bold("Left")} ${plain(message)}`),
-    errors.map(({ app, message }) => `${colour.magenta.bold("Failed")} ${app}: ${plain(message)}`),
+    errors.map(({ app, message }) => failedLine(app, message)),
     dryRun ? colour.bold("Dry run: nothing was changed.") : run && colour.dim(`Run ${run}`),
   );
 }
@@ -21,7 +22,11 @@ function accountLines(
   { app, account, enabled, items, address, factors = [], swept, newPassword, notes }: RestoredAccount,
   done: boolean,
 ): string[] {
-  const rows = items.map((item): Cell[] => [item.source, item.label ?? "", statusCell(item, done)]);
+  const rows = items.map((item): Cell[] => [
+    item.source,
+    item.source === "enabled" ? "login" : (item.label ?? ""),
+    statusCell(item, done),
+  ]);
   rows.push(...factors.map((each): Cell[] => [each.source, each.label ?? each.kind, factorCell(each, done)]));
   return [
     `${colour.bold(app)}: ${plain(accountText({ ...account, enabled }))}`,
@@ -35,7 +40,7 @@ function accountLines(
     ...(done ? [`The account is ${enabled ? colour.green("enabled") : colour.yellow("still disabled")}.`] : []),
     "The old password, tokens and sessions do not come back.",
     `New password: ${plain(newPassword)}`,
-    ...notes.map((note) => `${colour.bold("Note")} ${plain(note)}`),
+    ...notes.map((note) => noteLine(note)),
   ];
 }
 

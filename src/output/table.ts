@@ -1,31 +1,82 @@
-import Table from "cli-table3";
+// Tables that wrap to the width of the terminal, and lose no text.
+import widthOf from "fast-string-width";
+import { wrapAnsi } from "fast-wrap-ansi";
 import { colour } from "./colour.ts";
+import { columnsOf } from "./fit.ts";
 import { count, plain } from "./text.ts";
 
-/** Text is made safe here. A number is set to the right. */
-export type Cell = string | number | { readonly text: string | number; readonly paint: (text: string) => string };
+/** Text is made safe here. A number is set to the right, and a list is a cell of several lines. */
+export type Cell =
+  string | number | readonly string[] | { readonly text: string | number; readonly paint: (text: string) => string };
 
-/** cli-table3 takes time that grows with the square of the rows, and nobody reads more on a terminal. */
+/** A row of one cell is a heading across the table. */
+export type Row = readonly Cell[];
+
+/** Nobody reads more on a terminal. */
 const MOST_ROWS = 200;
-const WIDEST_CELL = 60;
+const GAP = "  ";
 
-export function table(head: readonly string[], rows: readonly (readonly Cell[])[]): string {
-  const drawn = new Table({
-    head: head.map((title) => colour.bold(title)),
-    style: { head: [], border: [], compact: true },
-  });
-  for (const row of rows.slice(0, MOST_ROWS)) drawn.push(row.map(cellOf));
+/** Nothing is drawn without rows. */
+export function table(head: readonly string[], rows: readonly Row[]): string {
   const rest = rows.length - MOST_ROWS;
-  return rest > 0 ? `${drawn.toString()}\n… and ${count(rest, "more row")}; --json has them all` : drawn.toString();
+  const drawn = [...tableLines(head, () => rows.slice(0, MOST_ROWS))].join("").trimEnd();
+  return rest > 0 ? `${drawn}\n… and ${count(rest, "more row")}; --json has them all` : drawn;
 }
 
-function cellOf(cell: Cell): Table.CellOptions {
-  const { text, paint } = typeof cell === "object" ? cell : { text: cell, paint: String };
-  if (typeof text === "number") return { content: paint(text.toLocaleString("en-US")), hAlign: "right" };
-  const characters = [...plain(text)];
-  return {
-    content: paint(
-      characters.length > WIDEST_CELL ? `${characters.slice(0, WIDEST_CELL - 1).join("")}…` : characters.join(""),
-    ),
-  };
+/** For a table of any length. `rows` is called twice: to measure, and to draw. */
+export function* tableLines(head: readonly string[], rows: () => Iterable<Row>): Generator<string> {
+  const columns = head.map((title) => ({ width: widthOf(title), word: longestWord(title), isNumeric: false }));
+  let isEmpty = true;
+  for (const row of rows()) {
+    isEmpty = false;
+    for (const [index, column] of row.length > 1 ? columns.entries() : []) {
+      const { lines, isNumeric } = contentOf(row[index] ?? "");
+      column.isNumeric ||= isNumeric;
+      for (const line of lines) {
+        column.width = Math.max(column.width, widthOf(line));
+        column.word = Math.max(column.word, longestWord(line));
+      }
+    }
+  }
+  if (isEmpty) return;
+  const room = columnsOf(process.stdout) ?? columnsOf(process.stderr) ?? 120;
+  for (const column of columns) column.width = Math.min(column.width, room);
+  const total = (): number => columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length);
+  while (total() > Math.max(room, 4 * head.length)) {
+    // A word is broken only when no column can give way between words.
+    const loose = columns.filter(({ width, word }) => width > Math.min(word, room / 3));
+    (loose.length > 0 ? loose : columns).reduce((a, b) => (b.width > a.width ? b : a)).width--;
+  }
+
+  function draw(row: Row): string {
+    const cells = (row.length > 1 ? columns : [{ width: room, isNumeric: false }]).map((column, index) => {
+      const { lines, paint } = contentOf(row[index] ?? "");
+      return { ...column, paint, lines: lines.flatMap((line) => wrapped(line, column.width)) };
+    });
+    const height = Math.max(...cells.map(({ lines }) => lines.length));
+    return Array.from({ length: height }, (_, at) => {
+      const parts = cells.map(({ lines: { [at]: text = "" }, paint, width, isNumeric }) => {
+        const space = " ".repeat(Math.max(0, width - widthOf(text)));
+        return isNumeric ? space + paint(text) : paint(text) + space;
+      });
+      return `${parts.join(GAP).trimEnd()}\n`;
+    }).join("");
+  }
+  yield draw(head.map((text) => ({ text, paint: colour.bold })));
+  yield `${colour.dim(columns.map(({ width }) => "─".repeat(width)).join(GAP))}\n`;
+  for (const row of rows()) yield draw(row);
+}
+
+function contentOf(cell: Cell): { lines: string[]; paint: (text: string) => string; isNumeric: boolean } {
+  const { text, paint } = typeof cell === "object" && "text" in cell ? cell : { text: cell, paint: String };
+  const isNumeric = typeof text === "number";
+  return { lines: isNumeric ? [text.toLocaleString("en-US")] : [text].flat().map(plain), paint, isNumeric };
+}
+
+function wrapped(line: string, width: number): string[] {
+  return widthOf(line) <= width ? [line] : wrapAnsi(line, width, { hard: true }).split("\n");
+}
+
+function longestWord(line: string): number {
+  return line.split(" ").reduce((longest, word) => Math.max(longest, widthOf(word)), 0);
 }

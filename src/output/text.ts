@@ -30,9 +30,20 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
 }
 
+/** As in "a, b, c and 4 more". */
+export function firstOf(names: readonly string[], most: number): string {
+  const shown = names.length > most + 1 ? names.slice(0, most) : names;
+  return `${shown.join(", ")}${shown === names ? "" : ` and ${(names.length - most).toLocaleString("en-US")} more`}`;
+}
+
 /** An ISO time, to the second. */
 export function moment(time: string): string {
   return `${time.replace("T", " ").replace(/\.\d+Z$/, "")} UTC`;
+}
+
+/** For a column whose zone is stated elsewhere. */
+export function utc(time: string | undefined): string {
+  return time ? moment(time).replace(" UTC", "") : "";
 }
 
 /** "in 29d 23h" or "5m ago". */

@@ -1,6 +1,7 @@
 // The result of `whose` for a terminal. A string is named by its line, and never shown.
 import type { Match, OwnerResult, WhoseResult } from "../commands/whose/result.ts";
 import { colour } from "./colour.ts";
+import { accountName, age } from "./holdings.ts";
 import { blocks, count, moment, plain, relative, shellWord } from "./text.ts";
 
 type StringResult = WhoseResult["strings"][number];
@@ -30,21 +31,18 @@ function stringLines({ line, found, matches, hints, encrypted }: StringResult, n
 }
 
 function matchLines(match: Match, now: number): string[] {
-  const { app, owners, source, label, fingerprint, startedAt, lastUsedAt } = match;
+  const { app, owners, source, label, fingerprint, startedAt, lastUsedAt, zoneUnknown } = match;
   const what = source && (label ? `${source} (${label})` : source);
   const times = [
-    startedAt && `started ${relative(startedAt, now)}`,
-    lastUsedAt && `last used ${relative(lastUsedAt, now)}`,
+    startedAt && `started ${age(startedAt, now, zoneUnknown)}`,
+    lastUsedAt && `last used ${age(lastUsedAt, now, zoneUnknown)}`,
   ];
   const facts = [who(owners), what, fingerprint && `fingerprint ${fingerprint}`, ...times].filter(Boolean);
-  return [
-    plain(`${app}: ${facts.join(", ")}`),
-    ...[stateOf(match, now), doubtOf(match) ?? []].flat().map((each) => `  ${each}`),
-  ];
+  return [plain(`${app}: ${facts.join(", ")}`), ...[stateOf(match, now), doubtOf(match) ?? []].flat()];
 }
 
 function who(owners: readonly OwnerResult[]): string {
-  return owners.map(({ name, id }) => `${name} (id ${id})`).join(" and ") || "no known account";
+  return owners.map(accountName).join(" and ") || "no known account";
 }
 
 function stateOf({ state, revokedAt, expiresAt }: Match, now: number): string {

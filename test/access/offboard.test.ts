@@ -30,7 +30,7 @@ describe("against the running demo app", () => {
     expect(outputs[0]).toMatch(
       /Sessions end after 8h, or after 30m idle, but remember-me opens new ones for another (29d 23h|30d)/,
     );
-    expect(outputs[2]).toMatch(/sessions\s+│\s+1 │\s+1 │\s+0 │/);
+    expect(outputs[2]).toMatch(/alice \(id 2\) +closed +login, password, 3 tokens, 1 session; roles: billing, staff\n/);
     expect(await working(alice)).toEqual([]);
     await app.reEnable("alice");
     expect(await working(alice)).toEqual([]);
@@ -319,7 +319,7 @@ describe("on a terminal", () => {
     const { root, portal } = estate();
     const before = portal.stateOf(2);
     const terminal = sessctlOnTerminal(["offboard", "alice"], { cwd: root });
-    await terminal.see("portal: alice is alice (id 2, alice@example.test)");
+    await terminal.see("portal  alice (id 2, alice@example.test)");
     await terminal.see("Offboard alice?");
     terminal.type(keys);
     expect((await terminal.end()).status).toBe(2);
@@ -338,9 +338,9 @@ describe("on a terminal", () => {
     terminal.type("y\r");
     const { status, screen, raw } = await terminal.end();
     expect(status).toBe(0);
-    expect(screen).toMatch(/requests in flight[\s\S]*Remaining[\s\S]*CLOSED/);
+    expect(screen).toMatch(/requests in flight[\s\S]*Removed[\s\S]*CLOSED/);
     expect(raw).toContain("\\u001b]0;owned");
-    expect(raw.slice(raw.lastIndexOf("┌"))).not.toContain("\x1b[");
+    expect(raw.slice(raw.lastIndexOf("App "))).not.toContain("\x1b[");
     expect([isClosed(portal, 2), portal.stateOf(21)]).toEqual([true, malice]);
   });
 });

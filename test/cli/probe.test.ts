@@ -34,7 +34,7 @@ it("fails on a finding until it is accepted, and shows no password or id", async
   const { app, run, probe } = await portal(["logout-keeps-session"]);
   const { status, output } = await probe();
   expect(status).toBe(1);
-  expect(output).toMatch(/Logout ends a copied cookie +│ 7\.4\.1 +│ fail/);
+  expect(output).toMatch(/Logout ends a copied cookie +7\.4\.1 +fail/);
   expect(output).toContain("Finding portal/probe/logout-ends-session: the copy still gets in");
 
   const journal = readdirSync(join(app.folder, ".sessctl")).map((file) =>

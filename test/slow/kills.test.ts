@@ -94,7 +94,7 @@ test.each(["SIGINT", "SIGTERM"])("%s says what was done, and leaves the app runn
   const { status, stdout, stderr } = await place.text("offboard", "alice", ...QUICKLY);
   expect([status, place.state()]).toEqual([3, "running"]);
   expect(stderr).toContain("run the command again");
-  expect(stdout).toMatch(/roles\s+│\s+2 │\s+2 │/);
+  expect(stdout).toMatch(/roles: billing, staff/);
   expect(stdout).toContain("interrupted");
   expect((await place.run("verify")).status).toBe(1);
 

@@ -11,6 +11,8 @@ import type { Found, Target } from "../who/target.ts";
 export interface Seen {
   count: number;
   readonly fingerprints: string[];
+  /** The labels of grants. */
+  readonly rights: string[];
   /** Empty where the holdings were to be removed. */
   readonly listed: Found[];
   readonly remarks: Remark[];

@@ -65,10 +65,12 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
           const taken = choice.taken.filter(({ holding }) => !holding.kept);
           const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, env.now())];
           const isKept = !onBatch || !isEdited(target);
-          const own = seen.get(target) ?? { count: 0, fingerprints: [], listed: [], remarks: [] };
+          const own = seen.get(target) ?? { count: 0, fingerprints: [], rights: [], listed: [], remarks: [] };
           const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
           own.count += taken.length;
           own.fingerprints.push(...sample.map(({ fingerprint }) => fingerprint));
+          if (source.kind === "grant" && !source.enables)
+            own.rights.push(...sample.flatMap(({ holding }) => holding.label || []));
           own.remarks.push(...remarks.slice(0, MOST_LISTED - own.remarks.length));
           seen.set(target, own);
           if (isKept) own.listed.push(...sample);

@@ -1,6 +1,6 @@
 // Turns the flags of `revoke` into targets: whose credentials go, of which kinds, and from when.
 
-import { describe, type Identity, type Subject, Subjects } from "../../model/account.ts";
+import { type Account, accountsOwning, describe, type Identity, type Subject, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
 import type { Revocable } from "../../model/exposures.ts";
@@ -42,17 +42,22 @@ export function select(env: Env, plan: AppPlan, selector: Selector, { kinds, bef
       remarks: warnings(app, kinds, selector),
       takes: ({ kind }) => kinds.some((each) => each === kind),
       review: (found) =>
-        outliving(env, app, "fingerprint" in selector ? kinds.filter((kind) => found.includes(kind)) : kinds, subject),
+        "fingerprint" in selector
+          ? outliving(
+              env,
+              app,
+              kinds.filter((kind) => found.includes(kind)),
+              undefined,
+              true,
+            )
+          : outliving(env, app, kinds, subject),
     });
     if ("fingerprint" in selector) {
       const { fingerprint } = selector;
       const wanted = typeof fingerprint === "string" ? [fingerprint] : (fingerprint[app.name] ?? []);
-      return [
-        target(
-          wanted.length === 1 ? `fingerprint ${wanted[0]}` : `${wanted.length} fingerprints`,
-          byFingerprint(wanted),
-        ),
-      ];
+      const owners = new Map<string, Account>();
+      const name = wanted.length === 1 ? `fingerprint ${wanted[0]}` : `${wanted.length} fingerprints`;
+      return [{ ...target(name, byFingerprint(app, wanted, owners)), owners }];
     }
     if ("user" in selector)
       return matches.map(({ person, subject }) => target(person, byTime(env, app, before), subject));
@@ -104,10 +109,19 @@ function noSource(app: App, kind: Revocable): Remark {
   return kind === "session" ? { code: "no-source/session", appWide: true, summary, remedy } : { note: summary };
 }
 
-function byFingerprint(wanted: readonly string[]): Choose {
-  return async (offer, source) => ({
-    taken: offer.filter(({ fingerprint, holding }) => wanted.includes(fingerprint) && !isAnonymous(holding, source)),
-  });
+function byFingerprint(app: App, wanted: readonly string[], owners: Map<string, Account>): Choose {
+  return async (offer, source) => {
+    const taken = offer.filter(
+      ({ fingerprint, holding }) => wanted.includes(fingerprint) && !isAnonymous(holding, source),
+    );
+    // An account table that cannot be read must not keep a leaked token alive.
+    const found = await accountsOwning(
+      app.accounts,
+      taken.flatMap(({ holding }) => holding.owners),
+    ).catch(() => []);
+    for (const account of found) owners.set(account.id, account);
+    return { taken };
+  };
 }
 
 function byTime(env: Env, app: App, before: number | undefined): Choose {
@@ -131,12 +145,22 @@ function byTime(env: Env, app: App, before: number | undefined): Choose {
 }
 
 /** What outlives the revocation: what no source holds, and what deleted credentials have left behind. */
-async function outliving(env: Env, app: App, kinds: readonly Revocable[], who?: Subject): Promise<Remark[]> {
+async function outliving(
+  env: Env,
+  app: App,
+  kinds: readonly Revocable[],
+  who?: Subject,
+  isOne = false,
+): Promise<Remark[]> {
   const remarks = await env.journal.remarks.list(who ? ownScope(app, who) : revokedScope(app.name));
   for (const kind of kinds) {
     const own = await afterRevoke(app.exposures, kind, { who, revokedAt: env.now() });
     const isAccountedFor = app.sources.some((source) => source.kind === kind) || own.some((remark) => !isNote(remark));
-    remarks.push(...own, ...(isAccountedFor ? [] : [noSource(app, kind)]));
+    // Notes on the other credentials of an account have nothing to do with a single one.
+    remarks.push(
+      ...own.filter((remark) => !isOne || !isNote(remark)),
+      ...(isAccountedFor ? [] : [noSource(app, kind)]),
+    );
   }
   return remarks.filter((remark) => !keyOfRemark(remark).startsWith(UNFINISHED_REVOKE));
 }

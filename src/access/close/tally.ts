@@ -1,6 +1,7 @@
 // Adds up what the passes saw and removed of one target in one source.
 import type { Source } from "../../model/app.ts";
 import type { Remark } from "../../model/holding.ts";
+import { unique } from "../../model/lists.ts";
 import type { Found, Target } from "../who/target.ts";
 import { type AppRun, scansOf, sourcesOf } from "./pass.ts";
 
@@ -14,6 +15,7 @@ export interface Tally {
   /** What the last scan saw. Undefined unless that scan was whole and removed nothing: only then is it a read-back. */
   remaining?: number;
   listed: readonly Found[];
+  rights: readonly string[];
   remarks: readonly Remark[];
   cameBack: boolean;
   revokedAt?: number;
@@ -28,13 +30,22 @@ export function talliesOf(run: AppRun, target: Target): Tally[] {
 }
 
 function tally(run: AppRun, target: Target, source: Source): Tally {
-  const total: Tally = { source, found: 0, removed: 0, returned: 0, listed: [], remarks: [], cameBack: false };
+  const total: Tally = {
+    source,
+    found: 0,
+    removed: 0,
+    returned: 0,
+    listed: [],
+    rights: [],
+    remarks: [],
+    cameBack: false,
+  };
   const removedBefore = new Set<string>();
   let leftOver = 0;
   let isSwept = false;
   for (const scan of scansOf(run, source)) {
     if (scan.accountsOnly && !target.subject) continue;
-    const { count = 0, fingerprints = [], listed = [], remarks = [] } = scan.seen.get(target) ?? {};
+    const { count = 0, fingerprints = [], listed = [], rights = [], remarks = [] } = scan.seen.get(target) ?? {};
     const removal = scan.removed?.get(target);
     const appeared = Math.max(0, count - leftOver);
     // A scan keeps only its first fingerprints, and they stand for the rest.
@@ -46,6 +57,7 @@ function tally(run: AppRun, target: Target, source: Source): Tally {
     if (isSwept) total.returned += appeared;
     total.remarks = [...total.remarks, ...remarks];
     total.listed = listed;
+    if (rights.length > 0) total.rights = unique([...total.rights, ...rights]);
     total.cameBack ||= removal?.cameBack ?? false;
     total.revokedAt = removal?.at ?? total.revokedAt;
 

@@ -18,5 +18,6 @@ export function holdingResult(source: Source, { holding, fingerprint }: Found, n
     absoluteAt: iso(holding.absoluteAt),
     expired: hasExpired(holding, now),
     signsIn: source.signsIn,
+    zoneUnknown: holding.vague || undefined,
   };
 }

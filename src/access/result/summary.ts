@@ -95,6 +95,9 @@ function targetResult(run: AppRun, target: Target, coverage: Judged, findings: F
     person: target.person,
     account: target.subject ? accountResult(target.subject) : null,
     ...judge([coverage, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
+    owners: target.owners?.size
+      ? [...target.owners.values()].map((owner) => accountResult({ ...owner, deleted: false }))
+      : undefined,
     steps,
     holdings: tallies.flatMap(({ source, listed }) => listed.map((found) => holdingResult(source, found, now))),
     factors: target.subject && findings.factors?.get(target.subject.id),
@@ -105,6 +108,7 @@ function targetResult(run: AppRun, target: Target, coverage: Judged, findings: F
 
 function stepResult({
   source,
+  rights,
   found,
   removed,
   remaining,
@@ -116,6 +120,8 @@ function stepResult({
   return {
     source: source.name,
     kind: source.kind,
+    enables: source.enables || undefined,
+    rights: rights.length > 0 ? rights : undefined,
     found,
     removed,
     remaining: remaining ?? null,

@@ -34,7 +34,7 @@ export function candidate(
 ): Doubt {
   const summary = `${describeFully(account)} ${because}, and is left alone.`;
   const [link, which] = [`sessctl link ${quoted(person)}`, linkArgument(app, account)];
-  const remedy = `If it is the same person, run ${link} ${which} and repeat the command. If not: ${link} --not ${which}`;
+  const remedy = `If it is the same person, link it and repeat the command (if not, link it with --not): ${link} ${which}`;
   const exposure = { code: `${code}/${account.id}`, appWide: true, summary, remedy };
   return { person, kind: "candidate", account, summary, exposure };
 }

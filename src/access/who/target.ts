@@ -1,5 +1,5 @@
 // What a command is after in one app: an account, or some credentials.
-import type { Subject } from "../../model/account.ts";
+import type { Account, Subject } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { type Holding, isFactor, type Kind, type Remark } from "../../model/holding.ts";
 import type { LedgerEntry, Mode } from "../../model/journal.ts";
@@ -27,6 +27,8 @@ export interface Target {
   readonly revokedAt?: number;
   /** As last read. Only close/states.ts sets it. */
   entry?: LedgerEntry;
+  /** Where holdings are chosen by fingerprint: the accounts that they turned out to belong to, by id. */
+  readonly owners?: Map<string, Account>;
   takes(source: Source): boolean;
   /** Chooses among the holdings on offer. Without it, all are taken. */
   choose?(offer: readonly Found[], source: Source, isFirstSweep: boolean): Promise<Choice>;

@@ -61,7 +61,11 @@ export const profile: Profile<Options> = {
         ...(await providerReviewers(site, options)),
         async () => remarks,
         { outlives: ["session"], whileDisabled: "ended", find: () => (unreached ? [unreached] : []) },
-        { outlives: ["token"], whileDisabled: "ended", find: () => [RESET_LINKS] },
+        {
+          outlives: ["token"],
+          whileDisabled: "ended",
+          find: ({ who }) => (who?.emails.length === 0 ? [] : [RESET_LINKS]),
+        },
         ...jwtExposures(site, options, mapping.disable !== undefined),
       ],
       leftBehind: mapLeftBehind(site, users.accounts, await oauthClients(site, options)),

@@ -15,6 +15,7 @@ import { isFactor, isNote, KINDS } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import { quoted } from "../../model/shell.ts";
+import { backlogDrafts } from "./backlog.ts";
 import { Census } from "./census.ts";
 import { Holders } from "./holders.ts";
 import { limitDrafts } from "./limits.ts";
@@ -85,6 +86,11 @@ async function auditOpened(env: Env, app: App, protect: readonly string[], stand
   const steps = [
     ...read.map(
       (census) => async () => drafts.push(...permissionDrafts(census), ...(await census.drafts(app.name, env.now()))),
+    ),
+    ...read.map(
+      ({ source }) =>
+        async () =>
+          drafts.push(...(await backlogDrafts(env, app.name, source))),
     ),
     async () => drafts.push(...(await limitDrafts(read, policy))),
     async () => notes.push(...(await blindSpots(env, app))),

@@ -1,6 +1,6 @@
 // Names the accounts behind an entry's owners. An owner that no account answers to is left out: it may be no id at all.
 import { fingerprintOwners } from "../../access/close/record.ts";
-import { type Identity, nameOf, Subjects } from "../../model/account.ts";
+import { accountsOwning, type Identity, nameOf, Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
 import type { Owner } from "../../model/holding.ts";
@@ -8,14 +8,8 @@ import { uniqueBy } from "../../model/lists.ts";
 import type { OwnerResult } from "./result.ts";
 
 export async function accountsOf(env: Env, app: App, owners: readonly Owner[]): Promise<OwnerResult[]> {
-  const ids = owners.filter(({ by }) => by === "id").map(({ value }) => value);
-  const names = owners.filter(({ by }) => by !== "id").map(({ value }) => value);
-  const accounts = [
-    ...(ids.length > 0 ? await app.accounts.withIds(ids) : []),
-    ...(names.length > 0 ? await app.accounts.find(names, { ignoreCase: true }) : []),
-  ];
+  const owning: Identity[] = await accountsOwning(app.accounts, owners);
   const closed = await closedAccounts(env, app);
-  const owning = Subjects.of<Identity>(accounts)?.owning(owners) ?? [];
   const found = owning.length > 0 ? owning : (Subjects.of(closed)?.owning(owners) ?? []);
   // The ledger has the address that closing an account replaced.
   const named = found.map((account) => closed.find(({ id }) => id === account.id) ?? account);

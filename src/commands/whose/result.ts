@@ -18,6 +18,7 @@ const match = z.object({
   unverified: z.boolean().optional().describe("It rests on what the string claims, and no signature was checked"),
   unreadable: z.boolean().optional().describe("The entry is there, and cannot be decoded"),
   startedAt: time,
+  zoneUnknown: z.boolean().optional().describe("Its times are stored with no zone, so starts are the earliest reading"),
   lastUsedAt: time,
   expiresAt: time,
   revokedAt: time.describe("When sessctl revoked it. Beside the state live, the entry is there again"),

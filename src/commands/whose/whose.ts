@@ -105,6 +105,7 @@ async function storedMatch(env: Env, app: App, { leak, piece, source, entry }: H
     unverified: leak.isClaim(piece),
     unreadable: holding ? undefined : true,
     startedAt: time(entry.startedAt),
+    zoneUnknown: entry.vague || undefined,
     lastUsedAt: time(entry.lastUsedAt),
     expiresAt: time(entry.expiresAt),
   };

@@ -26,6 +26,8 @@ type Options = z.infer<typeof optionsSchema>;
 const FORMATS: Readonly<Record<string, Format>> = { php_serialize: "php-serialize", php_binary: "php-binary" };
 /** Keeps out phpredis's lock keys, which end in _LOCK. */
 const SESSION_ID = "[A-Za-z0-9,-]+";
+/** Where the lifetime is not declared. PHP's own default is 24 minutes. */
+const BACKLOG_AGE = "1d";
 
 export const phpSessions = { options: optionsSchema, source: sessionSource };
 
@@ -62,10 +64,9 @@ function sessionSource(
 /** PHP accepts a file of any age until its collector has run, so that lifetime counts for purge alone. */
 function fileSource(site: Site, files: SourceMapping, hooks: Hooks, limit: string | undefined): Source {
   const source = mapSource(site, "sessions", files, hooks);
-  if (limit === undefined) return source;
-  const byAge = { ...files, lastUsed: { field: "$mtime", as: "seconds", limit } } as const;
-  const collected = mapSource(site, "sessions", byAge, hooks);
-  return { ...source, purge: collected.purge };
+  const byAge = { ...files, lastUsed: { field: "$mtime", as: "seconds", limit: limit ?? BACKLOG_AGE } } as const;
+  const collected = (): Source => mapSource(site, "sessions", byAge, hooks);
+  return { ...source, collected, ...(limit !== undefined && { purge: collected().purge }) };
 }
 
 function refuseIgbinary(): never {

@@ -1,8 +1,9 @@
 import type { AppAudit, AuditResult, Concerned, Finding } from "../../commands/audit/result.ts";
 import { csv } from "../document/csv.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
+import { acceptanceText } from "../remarks.ts";
 import { count, moment } from "../text.ts";
-import { acceptanceText, barsOf, holdingsText, policySentence, TONES, verdictSentence } from "./words.ts";
+import { barsOf, holdingsText, policySentence, TONES, verdictSentence } from "./words.ts";
 
 export function auditDocument(result: AuditResult): Document {
   return { title: "Access audit", subtitle: `Made by sessctl at ${moment(result.at)}`, blocks: blocksOf(result) };

@@ -1,10 +1,11 @@
 import { type AuditResult, type Concerned, type Finding, SEVERITIES } from "../../commands/audit/result.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
-import { unreadableLines } from "../remarks.ts";
+import { CODE } from "../fit.ts";
+import { acceptanceText, failedLine, noteLine, unreadableLines } from "../remarks.ts";
 import { table } from "../table.ts";
 import { blocks, count, plain } from "../text.ts";
-import { acceptanceText, barsOf, holdingsText, policySentence, TONES, verdictSentence } from "./words.ts";
+import { barsOf, holdingsText, policySentence, TONES, verdictSentence } from "./words.ts";
 
 const MOST_ACCOUNTS = 5;
 
@@ -18,9 +19,9 @@ export function* auditText(result: AuditResult, cut: boolean): Generator<string>
     yield rest > 0 ? `  … and ${count(rest, "more account")}; --output FILE has them all\n\n` : "\n";
   }
   const remarks = result.apps.flatMap(({ app, errors, unreadable, notes }) => [
-    ...errors.map((error) => `${colour.magenta.bold("Failed")} ${app}: ${plain(error)}`),
+    ...errors.map((error) => failedLine(app, error)),
     ...unreadable.flatMap((each) => unreadableLines(app, each)),
-    ...notes.map((note) => `${colour.bold("Note")} ${app}: ${plain(note)}`),
+    ...notes.map((note) => noteLine(note, app)),
   ]);
   const rows = barsOf(result).map(({ label, parts }, index) => [
     label,
@@ -36,7 +37,7 @@ export function* auditText(result: AuditResult, cut: boolean): Generator<string>
     ...[...SEVERITIES, "accepted"].map((name) => name.replace(/^./, (first) => first.toUpperCase())),
   ];
   yield `${blocks(
-    [...remarks, ...result.notes.map((note) => `${colour.bold("Note")} ${plain(note)}`)],
+    [...remarks, ...result.notes.map((note) => noteLine(note))],
     [table(head, rows), colour.dim(`Policy: ${policySentence(result.policy)}.`)],
     verdictLine(result),
   )}\n`;
@@ -49,7 +50,7 @@ export function verdictLine(result: AuditResult): string {
 function headingOf({ id, severity, summary, remedy, fix, accepted, accounts }: Finding): string {
   const label = accepted ? colour.bold(`Accepted (${severity})`) : inTone(TONES[severity], severity.toUpperCase());
   const lines = [`${label} ${colour.bold(plain(id))}: ${plain(summary)}`];
-  if (!accepted) lines.push(`  Remedy: ${remedy}`, ...(fix ? [`    ${colour.cyan(plain(fix))}`] : []));
+  if (!accepted) lines.push(`  Remedy: ${remedy}`, ...(fix ? [CODE + plain(fix)] : []));
   else if (accounts.length === 0) lines.push(`  Accepted ${plain(acceptanceText(accepted))}`);
   return `${lines.join("\n")}\n`;
 }
@@ -57,6 +58,6 @@ function headingOf({ id, severity, summary, remedy, fix, accepted, accounts }: F
 function accountLines(account: Concerned): string {
   const { id, name, fix, accepted } = account;
   const held = holdingsText(account);
-  const next = accepted ? `Accepted ${plain(acceptanceText(accepted))}` : colour.cyan(plain(fix));
-  return `  - ${plain(held ? `${name}: ${held}` : name)}  ${colour.dim(plain(id))}\n    ${next}\n`;
+  const next = accepted ? `  Accepted ${plain(acceptanceText(accepted))}` : CODE + plain(fix);
+  return `  - ${plain(held ? `${name}: ${held}` : name)}  ${colour.dim(plain(id))}\n${next}\n`;
 }

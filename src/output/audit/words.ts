@@ -1,9 +1,8 @@
 import type { Policy, Range } from "../../commands/audit/policy.ts";
 import { type AuditResult, type Concerned, fails, SEVERITIES, type Severity } from "../../commands/audit/result.ts";
-import type { AcceptanceResult } from "../../model/acceptance.ts";
 import { formatDuration } from "../../model/time.ts";
 import type { Bar, Tone } from "../document/model.ts";
-import { count, moment } from "../text.ts";
+import { count } from "../text.ts";
 
 export const TONES: Readonly<Record<Severity | AuditResult["verdict"], Tone>> = {
   critical: "worst",
@@ -54,8 +53,4 @@ export function holdingsText({ holdings, labels }: Concerned): string {
   const counts = Object.entries(holdings).map(([source, amount]) => `${amount.toLocaleString("en-US")} in ${source}`);
   const named = labels ? ` (${counts.length > 1 ? "among them " : ""}${labels.join(", ")})` : "";
   return `${counts.join(", ")}${named}`;
-}
-
-export function acceptanceText({ operator, at, until, reason }: AcceptanceResult): string {
-  return `by ${operator} at ${moment(at)}${until ? `, until ${moment(until)}` : ""}: ${reason}`;
 }

@@ -1,19 +1,19 @@
 import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
-import { moment } from "../text.ts";
+import { moment, utc } from "../text.ts";
 import { heldTable, manualTable } from "./incident.ts";
-import { timeline } from "./timeline.ts";
+import { waysTable } from "./ways.ts";
 import * as words from "./words.ts";
 
-export function reportDocument(result: ReportResult): Document {
+export function reportDocument(result: ReportResult, verbose = false): Document {
   return {
     title: "Access removal evidence",
     subtitle: `For ${words.subjectOf(result)}. Made by sessctl at ${moment(result.at)}. All times are UTC.`,
-    blocks: blocksOf(result),
+    blocks: blocksOf(result, verbose),
   };
 }
 
-function* blocksOf(result: ReportResult): Generator<Block> {
+function* blocksOf(result: ReportResult, verbose: boolean): Generator<Block> {
   const { verdict, people, log, controls, at } = result;
   yield { verdict: verdict.toUpperCase(), tone: words.STATUS[verdict].tone, text: words.verdictSentence(result) };
   if (people.length > 1) {
@@ -34,7 +34,7 @@ function* blocksOf(result: ReportResult): Generator<Block> {
     yield { heading: person.person, level: 2, badge: words.STATUS[person.status] };
     yield { facts: words.factsOf(person) };
     yield* runTable(words.runsOf(person, runs));
-    yield* timeline(person, starts, at);
+    yield* waysTable(person, starts, at, verbose);
     for (const { title, head, widths, rows } of [heldTable(person), manualTable(person)]) {
       if (rows.length === 0) continue;
       yield { heading: title, level: 3 };
@@ -69,7 +69,7 @@ function runTable(runs: readonly RunEvidence[]): Block[] {
   const titles = ["Run", "Started", "By", "Why", "Ticket"];
   const rows = runs.map((run): Cell[] => [
     { text: words.commandOf(run), below: run.id },
-    words.utc(run.startedAt),
+    utc(run.startedAt),
     { text: run.operator ?? "", below: run.host },
     run.reason ?? "",
     run.ticket ?? "",

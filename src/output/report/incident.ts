@@ -2,7 +2,7 @@
 import { byAge } from "../../commands/evidence/closure.ts";
 import type { PersonEvidence } from "../../commands/evidence/result.ts";
 import { holdingName } from "../holdings.ts";
-import { utc } from "./words.ts";
+import { utc } from "../text.ts";
 
 export interface TitledTable {
   readonly title: string;
@@ -17,12 +17,11 @@ export function heldTable({ accounts }: PersonEvidence): TitledTable {
   const held = accounts.flatMap(({ app, held = [] }) => held.map((each) => ({ ...each, app }))).sort(byAge);
   return {
     title: "What the accounts held, the oldest first",
-    head: ["Began", "App", "Kind", "What", "Client", "Last used", "Taken"],
-    widths: [12, 10, 11, 29, 14, 12, 12],
+    head: ["Began", "App", "What", "Client", "Last used", "Taken"],
+    widths: [17.5, 9, 26.5, 12, 17.5, 17.5],
     rows: held.map((each) => [
-      utc(each.startedAt) || "not stored",
+      each.startedAt ? `${utc(each.startedAt)}${each.zoneUnknown ? " or later" : ""}` : "not stored",
       each.app,
-      each.kind,
       holdingName(each),
       each.client ?? "",
       utc(each.lastUsedAt),

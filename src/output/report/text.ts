@@ -2,16 +2,18 @@ import type { PersonEvidence, ReportResult, RunEvidence, Status } from "../../co
 import { chunks } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
+import { noteLine } from "../remarks.ts";
 import { type Cell, table } from "../table.ts";
-import { blocks, count, moment, plain } from "../text.ts";
+import { count, moment, plain, utc } from "../text.ts";
 import { heldTable, manualTable } from "./incident.ts";
+import { accountWays } from "./ways.ts";
 import * as words from "./words.ts";
 
 /** With more people than this, a terminal gets one row for each. */
 const MOST_APART = 5;
 const MOST_ROWS = 100;
 
-export function* reportText(result: ReportResult, cut: boolean): Generator<string> {
+export function* reportText(result: ReportResult, cut: boolean, verbose = false): Generator<string> {
   const { people, log, controls } = result;
   yield `${verdictLine(result)}\n${colour.dim(plain(`For ${words.subjectOf(result)}, at ${moment(result.at)}.`))}\n\n`;
   const isCut = cut && people.length > MOST_APART;
@@ -20,14 +22,14 @@ export function* reportText(result: ReportResult, cut: boolean): Generator<strin
       person.person,
       { text: words.STATUS[person.status].text, paint: (text) => inTone(words.STATUS[person.status].tone, text) },
       person.leavesOn ?? "",
-      person.closedAt ? moment(person.closedAt) : "",
+      utc(person.closedAt),
       words.delayOf(person) ?? "",
     ]);
-    yield `${table(["Person", "Status", "Leaving date", "Closed", "Leaving to closure"], rows)}\n\n`;
+    yield `${table(["Person", "Status", "Leaving date", "Closed (UTC)", "Leaving to closure"], rows)}\n\n`;
   }
   if (isCut) yield `--output FILE has each step for all ${count(people.length, "person", "people")}.\n\n`;
   const runs = new Map(result.runs.map((run) => [run.id, run]));
-  for (const person of isCut ? [] : people) yield `${personText(person, words.runsOf(person, runs))}\n\n`;
+  for (const person of isCut ? [] : people) yield `${personText(person, words.runsOf(person, runs), verbose)}\n\n`;
   yield `Audit log: ${plain(words.logSentence(log))}.${log.head ? ` Head: ${log.head}` : ""}\n`;
   yield `Controls: ${controls.map(({ id }) => id).join("; ")}.\n${words.NO_CLAIM}\n`;
 }
@@ -40,21 +42,15 @@ function painted(status: Status, text = words.STATUS[status].text): string {
   return inTone(words.STATUS[status].tone, text);
 }
 
-function personText(person: PersonEvidence, runs: readonly RunEvidence[]): string {
-  const tables = person.accounts
-    .filter(({ steps }) => steps.length > 0)
-    .map((account) => {
-      const rows = account.steps.map(({ source, found, removed, remaining, closedAt, checkedAt }): Cell[] => [
-        source,
-        found,
-        removed,
-        remaining ?? "not read",
-        found > 0 ? words.utc(closedAt) : "",
-        words.utc(checkedAt),
-      ]);
-      const head = ["Step", "Found", "Removed", "Remaining", "Closed (UTC)", "Read back (UTC)"];
-      return `${plain(words.accountName(account))}\n${table(head, rows)}`;
-    });
+function personText(person: PersonEvidence, runs: readonly RunEvidence[], verbose: boolean): string {
+  const rows = person.accounts
+    .flatMap((account) => accountWays(account, verbose))
+    .map(({ app, account, what, state, to }): Cell[] => [
+      app,
+      account,
+      what,
+      to ? utc(to) : { text: state.text, paint: (text) => inTone(state.tone, text) },
+    ]);
   const lines = [
     ...runs.map((run) => {
       const { id, startedAt, operator, host, ticket, reason } = run;
@@ -63,21 +59,21 @@ function personText(person: PersonEvidence, runs: readonly RunEvidence[]): strin
     }),
     ...words.factsOf(person).map(([name, value]) => `${name}: ${value}`),
   ];
-  return blocks([
+  return [
     `${colour.bold(plain(person.person))}: ${painted(person.status)}`,
     ...lines.map((line) => `  ${plain(line)}`),
-    ...tables,
+    table(["App", "Account", "Removed", "Closed (UTC)"], rows),
     ...[heldTable(person), manualTable(person)].flatMap(({ title, head, rows }) =>
-      rows.length > 0 ? `${title} (times in UTC)\n${table(head, rows)}` : [],
+      rows.length > 0 ? `\n${title} (times in UTC)\n${table(head, rows)}` : [],
     ),
+    ...person.accounts.flatMap(({ app, notes }) => notes.map((note) => noteLine(note, app))),
     ...words
       .exposuresOf(person)
       .map(
         (each) =>
           `${colour.bold("Exposure")} ${plain(`${each.id}: ${each.summary}`)}\n  ${plain(words.exposureState(each))}`,
       ),
-    ...person.accounts.flatMap(({ app, notes }) =>
-      notes.map((note) => `${colour.bold("Note")} ${plain(`${app}: ${note}`)}`),
-    ),
-  ]);
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -10,8 +10,8 @@ import type {
 import type { LogCheck } from "../../model/journal.ts";
 import { groupBy } from "../../model/lists.ts";
 import { formatDuration } from "../../model/time.ts";
-import { acceptanceText } from "../audit/words.ts";
 import type { Tone } from "../document/model.ts";
+import { acceptanceText } from "../remarks.ts";
 import { count, moment } from "../text.ts";
 
 export const STATUS: Readonly<Record<Status, { readonly text: string; readonly tone: Tone }>> = {
@@ -97,10 +97,6 @@ export function gapText({ why, message }: AppGap): string {
   }[why];
 }
 
-export function accountName({ app, account }: AccountEvidence): string {
-  return account ? `${app}: ${account.name} (id ${account.id})` : app;
-}
-
 export function exposuresOf({ accounts, untouched }: PersonEvidence): (ExposureEvidence & { readonly app: string })[] {
   return [...accounts, ...untouched].flatMap(({ app, exposures }) => exposures.map((each) => ({ ...each, app })));
 }
@@ -117,11 +113,6 @@ export function runsOf({ runs, tickets }: PersonEvidence, all: ReadonlyMap<strin
 
 export function commandOf({ command, finishedAt }: RunEvidence): string {
   return finishedAt ? `${command}` : `${command} (did not finish)`;
-}
-
-/** For a column whose zone is stated elsewhere. */
-export function utc(time: string | undefined): string {
-  return time ? moment(time).replace(" UTC", "") : "";
 }
 
 export function logSentence({ fault, entries, trimmed }: LogCheck): string {

@@ -2,15 +2,13 @@
 import type { Change, ChangesResult } from "../../commands/review/result.ts";
 import { groupBy } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
-import { fittedTable, wrapped } from "../fitted.ts";
-import { count, moment } from "../text.ts";
+import { table } from "../table.ts";
+import { count, moment, plain } from "../text.ts";
 import { gapsOf } from "./words.ts";
-
-const MOST_ROWS = 200;
 
 export function changesText(result: ChangesResult): string {
   const { since, changes, apps } = result;
-  const rows = changes.slice(0, MOST_ROWS).map((change) => {
+  const rows = changes.map((change) => {
     const { app, account, what, how, detail, takenAt } = change;
     const title = what === "left-behind" ? "left behind" : `${how} ${what.replace("-", " ")}`;
     return [
@@ -19,7 +17,6 @@ export function changesText(result: ChangesResult): string {
       [`${title}${detail ? `: ${detail}` : ""}${takenAt ? " (now revoked)" : ""}`],
     ];
   });
-  const rest = changes.length - rows.length;
   const byGap = groupBy(
     apps.flatMap(({ app, cannotKnow }) => cannotKnow.map((gap) => ({ app, gap }))),
     ({ gap }) => gap,
@@ -33,12 +30,11 @@ export function changesText(result: ChangesResult): string {
     colour.bold(
       `${changes.length === 0 ? "No changes" : count(changes.length, "change")} found since ${moment(since)}.`,
     ),
-    [...fittedTable(["When (UTC)", "Account", "Change"], () => rows)].join("").trimEnd(),
-    rest > 0 && `… and ${count(rest, "more change")}; --json has them all`,
-    ...gapsOf(result).map((gap) => colour.magenta(wrapped(`NOT READ ${gap}`))),
+    table(["When (UTC)", "Account", "Change"], rows),
+    ...gapsOf(result).map((gap) => colour.magenta(plain(`NOT READ ${gap}`))),
     compared && `Compared with the snapshots from ${moment(compared)} on.`,
     colour.bold("What this cannot know:"),
-    ...gaps.map((gap) => wrapped(`- ${gap}`, "  ")),
+    ...gaps.map((gap) => plain(`- ${gap}`)),
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,7 +1,8 @@
 // A review on a terminal.
 import type { ReviewResult } from "../../commands/review/result.ts";
 import { colour } from "../colour.ts";
-import { fittedTable, wrapped } from "../fitted.ts";
+import { CODE } from "../fit.ts";
+import { type Row, tableLines } from "../table.ts";
 import { blocks, count, plain } from "../text.ts";
 import { credentialsOf, gapsOf, pairText, ROSTER, summaryOf, WHY } from "./words.ts";
 
@@ -13,13 +14,13 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
   const some = <T>(all: readonly T[], most: number): readonly T[] => (cut ? all.slice(0, most) : all);
   const rest = (all: readonly unknown[], most: number, noun: string, plural?: string): string[] =>
     cut && all.length > most ? [`… and ${count(all.length - most, noun, plural)}; --output FILE has them all`] : [];
-  function* rows(): Generator<string[][]> {
+  function* rows(): Generator<Row> {
     for (const { person, roster, accounts } of some(result.people, MOST_PEOPLE)) {
-      yield [[roster === "nobody" ? `${person}: ${ROSTER.nobody.toUpperCase()}` : person]];
+      yield [{ text: roster === "nobody" ? `${person}: ${ROSTER.nobody.toUpperCase()}` : person, paint: colour.bold }];
       for (const account of accounts) {
         const { app, name, state, admin, rights, lastUsedAt } = account;
         yield [
-          [`${app}: ${name}`, ...(state === "enabled" ? [] : [state])],
+          [`  ${app}: ${name}`, ...(state === "enabled" ? [] : [`  ${state}`])],
           [
             ...(admin ? ["ADMINISTRATOR"] : []),
             ...some(rights, MOST_RIGHTS),
@@ -30,12 +31,12 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
       }
     }
   }
-  yield* fittedTable(["Account", "Rights", "Holds"], rows);
+  yield* tableLines(["Account", "Rights", "Holds"], rows);
   const pairs = some(result.pairs, MOST_PAIRS).flatMap((pair) => [
-    wrapped(`${pairText(pair)}: ${WHY[pair.why]}`, "  "),
-    `    ${plain(pair.link)}`,
+    plain(`  ${pairText(pair)}: ${WHY[pair.why]}`),
+    CODE + plain(pair.link),
   ]);
-  yield `${blocks(
+  yield `\n${blocks(
     [...rest(result.people, MOST_PEOPLE, "more person", "more people"), reviewSummary(result)],
     pairs.length > 0
       ? [
@@ -48,6 +49,6 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
 }
 
 export function reviewSummary(result: ReviewResult): string {
-  const gaps = gapsOf(result).map((gap) => colour.magenta(wrapped(`NOT READ ${gap}`)));
-  return [wrapped(summaryOf(result)), ...gaps].join("\n");
+  const gaps = gapsOf(result).map((gap) => colour.magenta(plain(`NOT READ ${gap}`)));
+  return [plain(summaryOf(result)), ...gaps].join("\n");
 }

@@ -34,6 +34,8 @@ export const account = object<Result.AccountResult>(
 export const stepShape: Shape<Result.StepResult> = {
   source: text,
   kind,
+  enables: flag.optional().describe("The grant that is the enabled flag"),
+  rights: texts.optional().describe("Of another grant: the names of the first rights that were found"),
   found: amount,
   removed: amount,
   remaining: amount.nullable().describe("Null when the source could not be read back"),
@@ -74,6 +76,9 @@ export const holdingShape: Shape<Result.HoldingResult> = {
   expiresAt: time.optional().describe("If left alone. Missing means never"),
   absoluteAt: time.optional().describe("However much it is used"),
   expired: flag,
+  zoneUnknown: flag
+    .optional()
+    .describe("Its times are stored with no zone, so starts are the earliest reading and ends the latest"),
   signsIn: flag.optional(),
 };
 const holding = object<Result.HoldingResult>(holdingShape, "holding");
@@ -83,6 +88,7 @@ const target = object<Result.TargetResult>(
     ...judged,
     person: text,
     account: account.nullable(),
+    owners: z.array(account).optional().describe("With revoke --fingerprint: whose it was"),
     steps: z.array(object<Result.StepResult>(stepShape, "step")),
     holdings: z.array(holding),
     factors: z.array(holding).optional().describe("A contained account's second factors and further addresses"),

@@ -78,7 +78,7 @@ it("changes nothing in a dry run, or with neither a terminal nor --yes", async (
   write([mark(), OFFBOARD, { manual: "Call HR" }]);
   const dry = await run(["checklist", "list.yaml", ...ALICE, "--dry-run", "--json"]);
   expect([dry.status, statuses(dry)]).toEqual([0, ["planned", "planned", "planned"]]);
-  expect(dry.json.steps[1].output).toContain("alice (id 2)");
+  expect(dry.json.steps[1].output).toContain("alice (id 2, ");
   const unasked = await run(["checklist", "list.yaml", ...ALICE]);
   expect(unasked).toMatchObject({ status: 2, stderr: expect.stringContaining("Add --yes") });
   expect([marks(), isActive("alice"), read(".sessctl/journal.db")]).toEqual([[], true, ""]);

@@ -25,8 +25,8 @@ it("shows a step's own plan, and asks about each manual step", async () => {
   await answer("? Call HR", "\r");
   const { status, screen } = await end();
   expect(status).toBe(1);
-  expect(screen).toMatch(/Take the badge +│ passed +│ confirmed on the terminal/);
-  expect(screen).toMatch(/Call HR +│ failed +│ not done/);
+  expect(screen).toMatch(/Take the badge +passed +confirmed on the terminal/);
+  expect(screen).toMatch(/Call HR +failed +not done/);
   expect(screen).toContain("To go on: sessctl checklist list.yaml --resume ");
   expect(await working(alice)).toEqual([]);
   expect(await working(malice)).toHaveLength(5);
