@@ -1,14 +1,11 @@
 // `accept`: records that a person has dealt with an exposure or a finding.
-import { type AcceptanceResult, acceptanceResult } from "../model/acceptance.ts";
+
+import { acceptanceResult } from "../model/acceptance.ts";
 import { type Env, finishRun, log, startRun } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Acceptance } from "../model/journal.ts";
 import { iso } from "../model/time.ts";
-
-export interface AcceptResult extends AcceptanceResult {
-  readonly run: string;
-  readonly id: string;
-}
+import type { AcceptResult } from "./results.ts";
 
 export async function accept(
   env: Env,

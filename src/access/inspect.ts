@@ -1,24 +1,13 @@
 // `inspect`: what one person holds in every app, and the limits of their sessions.
+
 import type { App, AppHandle } from "../model/app.ts";
 import type { Env } from "../model/env.ts";
 import type { Person } from "../model/journal.ts";
-import type { AccessResult } from "../model/result.ts";
 import { lookAtAll } from "./close/close.ts";
 import { type AppWork, attempt, withErrors, workOn } from "./close/pass.ts";
+import type { InspectResult, LimitResult } from "./results.ts";
 import { accountTarget } from "./who/ledger.ts";
 import { planStrictly } from "./who/plan.ts";
-
-/** A session source's limits, in milliseconds. */
-export interface LimitResult {
-  readonly app: string;
-  readonly source: string;
-  readonly idle?: number;
-  readonly absolute?: number;
-}
-
-export interface InspectResult extends AccessResult {
-  readonly limits: readonly LimitResult[];
-}
 
 export async function inspect(env: Env, handles: readonly AppHandle[], person: Person): Promise<InspectResult> {
   const plans = await planStrictly(env, handles, [person]);

@@ -1,10 +1,12 @@
 // `link`: says which accounts are one person's and which are namesakes, shows the answers, or forgets them.
+
 import { type Account, answersTo, describe, fold, nameOf } from "../model/account.ts";
 import type { AppHandle } from "../model/app.ts";
 import { type Env, finishRun, startRun } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Link } from "../model/journal.ts";
 import { uniqueBy } from "../model/lists.ts";
+import type { LinkedAccount, LinkResult } from "./results.ts";
 import { linksFrom } from "./who/ask.ts";
 import { Directory } from "./who/directory.ts";
 import { linkOf, writeLinks } from "./who/links.ts";
@@ -20,23 +22,6 @@ export interface LinkOptions {
   readonly same: readonly Named[];
   readonly not: readonly Named[];
   readonly forget: boolean;
-}
-
-export interface LinkedAccount {
-  readonly app: string;
-  readonly id: string;
-  readonly name: string;
-  readonly emails: readonly string[];
-  /** False for a namesake. */
-  readonly same: boolean;
-}
-
-export interface LinkResult {
-  readonly run?: string;
-  readonly person: string;
-  /** As they are after the command. */
-  readonly links: readonly LinkedAccount[];
-  readonly forgotten: readonly LinkedAccount[];
 }
 
 export async function link(

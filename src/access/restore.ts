@@ -1,12 +1,13 @@
 // `restore`: gives back the enabled flag, the address and the rights that an account had when it was closed.
+
 import { describe, fold } from "../model/account.ts";
 import type { AppHandle, Source } from "../model/app.ts";
 import { type Env, finishRun, log, type RunEnv, retrying, startRun } from "../model/env.ts";
 import { messageOf, Refusal } from "../model/errors.ts";
-import { isCredential, isNote, type Kind } from "../model/holding.ts";
+import { isCredential, isNote } from "../model/holding.ts";
 import type { JournalWriter, LedgerEntry, Undo } from "../model/journal.ts";
 import { groupBy, unique } from "../model/lists.ts";
-import type { AccountResult, AppResult, HoldingResult } from "../model/result.ts";
+import type { AppResult, HoldingResult } from "../model/result.ts";
 import { iso, SECOND } from "../model/time.ts";
 import { closeAll } from "./close/close.ts";
 import { addToTrail } from "./close/finish.ts";
@@ -15,12 +16,13 @@ import { dropPending } from "./close/pending.ts";
 import { refuseIfDecidedSince, whileRestoring } from "./close/states.ts";
 import { invalidate } from "./close/sweep.ts";
 import { type AddressOptions, needsAddress, withAddresses } from "./reopen/address.ts";
-import { type LeftResult, planRestore, type Reopening, type Whom } from "./reopen/plan.ts";
+import { planRestore, type Reopening, type Whom } from "./reopen/plan.ts";
 import { factorsOf } from "./result/factors.ts";
 import type { Confirm } from "./result/preview.ts";
 import { accountChecks, runChecks } from "./result/review.ts";
 import { accountResult } from "./result/summary.ts";
 import { judgeCoverage } from "./result/verdict.ts";
+import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "./results.ts";
 import { isClosed } from "./who/ledger.ts";
 
 export interface RestoreOptions extends AddressOptions {
@@ -33,47 +35,6 @@ export interface RestoreOptions extends AddressOptions {
   readonly force: boolean;
   readonly settle?: number;
   readonly confirm?: Confirm<RestoreResult>;
-}
-
-export interface ItemResult {
-  readonly source: string;
-  readonly kind?: Kind;
-  readonly label?: string;
-  /** "planned" in a dry run, "withheld" under `--no-rights`, or if it turned up after the closure. */
-  status: "planned" | "restored" | "withheld" | "failed";
-  cause?: string;
-}
-
-/** A second factor or a further address of a contained account. "planned" is still there, and meant to go. */
-export interface FactorResult extends HoldingResult {
-  readonly status: "planned" | "removed" | "kept";
-}
-
-export interface RestoredAccount {
-  readonly app: string;
-  readonly person: string;
-  readonly account: AccountResult;
-  /** Read back afterwards. */
-  readonly enabled: boolean;
-  readonly items: readonly ItemResult[];
-  /** The address that the operator vouched for. `account` has those that it held. */
-  readonly address?: string;
-  readonly factors?: readonly FactorResult[];
-  /** Credentials that had come back, and were revoked again first. */
-  readonly swept: number;
-  readonly newPassword: string;
-  readonly notes: readonly string[];
-}
-
-export interface RestoreResult {
-  readonly run?: string;
-  readonly dryRun?: boolean;
-  /** `people`, joined by commas. */
-  readonly person: string;
-  readonly people: readonly string[];
-  readonly accounts: readonly RestoredAccount[];
-  readonly left?: readonly LeftResult[];
-  readonly errors: readonly { readonly app: string; readonly message: string }[];
 }
 
 interface Planned extends Reopening {

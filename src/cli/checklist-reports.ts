@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { ChecklistResult } from "../commands/checklist/run.ts";
+import type { ChecklistResult } from "../commands/checklist/result.ts";
 import { Refusal } from "../model/errors.ts";
 import { checklistMarkdown } from "../output/checklist.ts";
 import { checklistJunit } from "../output/junit.ts";

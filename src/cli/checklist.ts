@@ -3,7 +3,8 @@ import { parse } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { type History, readHistory, refuseOtherScope } from "../commands/checklist/history.ts";
 import { type Checklist, loadChecklist, type Step } from "../commands/checklist/load.ts";
-import type { Ending, Surroundings } from "../commands/checklist/perform.ts";
+import type { Surroundings } from "../commands/checklist/perform.ts";
+import type { StepOutcome } from "../commands/checklist/result.ts";
 import { hasFailed, runChecklist } from "../commands/checklist/run.ts";
 import { environmentOf, type Variables } from "../commands/checklist/variables.ts";
 import { Cancelled, Refusal } from "../model/errors.ts";
@@ -61,7 +62,7 @@ async function run(context: Context, commands: Commands, given: ChecklistFlags, 
   // Some CI runners have a terminal that nobody is at.
   const ask = terminal.canPrompt && !process.env.CI ? (text: string) => askIfDone(terminal, text) : undefined;
   const around: Surroundings = { script: sessctlScript, env: variables, dryRun, quiet, signal, confirmed, ask };
-  const performAloud = async (step: Step): Promise<Ending> => {
+  const performAloud = async (step: Step): Promise<StepOutcome> => {
     if (!quiet) terminal.show(stepHeading(step, checklist));
     const ending = await perform(step, around);
     if (ending.output && (!quiet || hasFailed(ending))) terminal.show(plainLines(ending.output));
@@ -118,7 +119,7 @@ async function agree(terminal: Terminal, flags: ChecklistFlags, checklist: Check
   if (runsPrograms) await terminal.confirm("Run these steps?");
 }
 
-async function askIfDone(terminal: Terminal, text: string): Promise<Ending> {
+async function askIfDone(terminal: Terminal, text: string): Promise<StepOutcome> {
   try {
     const message = `${plainLines(text)}\n  Has this been done?`;
     const done = await terminal.ask(({ confirm }, output) => confirm({ message, default: false }, output));

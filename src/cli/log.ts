@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { findRun, needJournal } from "../commands/evidence/events.ts";
-import { type EntryResult, type LogFilter, readEntries } from "../commands/evidence/log.ts";
+import { type LogFilter, readEntries } from "../commands/evidence/log.ts";
+import type { EntryResult } from "../commands/evidence/result.ts";
 import { appsNamed } from "../config/hosts.ts";
 import { Refusal } from "../model/errors.ts";
 import { logCheckText, logTable } from "../output/log.ts";

@@ -2,7 +2,8 @@
 import type { Command } from "commander";
 import type { AddressOptions, GivenAddress } from "../access/reopen/address.ts";
 import type { Whom } from "../access/reopen/plan.ts";
-import { type RestoreResult, restore } from "../access/restore.ts";
+import { restore } from "../access/restore.ts";
+import type { RestoreResult } from "../access/results.ts";
 import { findRun } from "../commands/evidence/events.ts";
 import { fold, isDeadAddress } from "../model/account.ts";
 import { Refusal } from "../model/errors.ts";

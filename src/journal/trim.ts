@@ -1,8 +1,9 @@
 // Drops old log entries and snapshots, leaving a chain that still verifies.
 import { sql } from "kysely";
 import { Refusal } from "../model/errors.ts";
-import type { JournalWriter, Trimmed } from "../model/journal.ts";
+import type { JournalWriter } from "../model/journal.ts";
 import { groupBy } from "../model/lists.ts";
+import type { Trimmed } from "../model/result.ts";
 import { historyOf, snapshotsFrom } from "../model/snapshot.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { dropExpired } from "./fingerprints.ts";

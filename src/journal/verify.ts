@@ -1,5 +1,5 @@
 // Checks the audit log's chain for changed, missing or reordered entries.
-import type { LogCheck, LogFault } from "../model/journal.ts";
+import type { LogCheck, LogFault } from "../model/result.ts";
 import type { Sign } from "./key.ts";
 import { hashOf, type Mark, readMark, readStored, type Stored, toEntry } from "./log.ts";
 import type { Reader } from "./schema.ts";

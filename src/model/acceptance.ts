@@ -1,16 +1,9 @@
 // The ids of findings, and the acceptances that settle them.
+
 import type { Env } from "./env.ts";
 import type { Acceptance } from "./journal.ts";
+import type { AcceptanceResult } from "./result.ts";
 import { iso } from "./time.ts";
-
-export interface AcceptanceResult {
-  readonly reason: string;
-  readonly operator: string;
-  readonly at: string;
-  readonly until?: string;
-  /** It is in the config, and so covers later people too. `at` is then the time of the run. */
-  readonly permanent?: boolean;
-}
 
 /** The id of an exposure, a finding or an unreadable entry. */
 export function findingId(app: string, code: string, about?: string): string {

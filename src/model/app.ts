@@ -4,6 +4,7 @@ import type { Accounts, Subject, Subjects } from "./account.ts";
 import type { Exposures } from "./exposures.ts";
 import type { Exposure, Holding, Json, Kind, Owner, Unreadable } from "./holding.ts";
 import type { LeftBehind } from "./left-behind.ts";
+import type { Attribution, ScrubResult } from "./result.ts";
 
 /** Another machine's time, in epoch milliseconds. It has been rounded down by as much as `resolution`. */
 export interface Reading {
@@ -17,12 +18,7 @@ export interface Clock {
   readTime?(): Promise<Reading[]>;
 }
 
-export interface Scrubbed {
-  /** The files that no longer hold deleted entries. */
-  readonly cleaned: readonly string[];
-  /** Where their bytes may still be, and what to run. */
-  readonly remains: readonly { readonly where: string; readonly remedy: string }[];
-}
+export type Scrubbed = Pick<ScrubResult, "cleaned" | "remains">;
 
 /** The entries of a store that the host's other users have the right to read. */
 export interface OpenToOthers {
@@ -160,14 +156,6 @@ export interface App {
   readonly clock?: Clock;
   /** Adds to the app's own audit table. */
   record?(who: Subject, action: string, env: Attribution & { readonly at: number }): Promise<void>;
-}
-
-/** Who ran a command, and why. */
-export interface Attribution {
-  readonly operator: string;
-  readonly host: string;
-  readonly reason?: string;
-  readonly ticket?: string;
 }
 
 /** An entry of the config, not yet opened. */

@@ -1,9 +1,9 @@
 // What the rules get from outside, a run on record, and waiting, locking and retrying within it.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Attribution } from "./app.ts";
 import { messageOf, Refusal, StoreError } from "./errors.ts";
 import type { Journal, JournalWriter, LogEvent, Run } from "./journal.ts";
+import type { Attribution } from "./result.ts";
 import { DAY, iso, SECOND } from "./time.ts";
 
 /** What the rules need from outside. */

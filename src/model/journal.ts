@@ -1,7 +1,8 @@
 // What sessctl's own database keeps, and the contract for reading and writing it.
+
 import type { Identity } from "./account.ts";
-import type { Attribution } from "./app.ts";
 import type { Json, Kind, Remark } from "./holding.ts";
+import type { Attribution, LogCheck, Trimmed } from "./result.ts";
 import type { Secret } from "./secret.ts";
 import type { FirstSeen, History, Snapshot } from "./snapshot.ts";
 import type { Salt } from "./stored.ts";
@@ -165,29 +166,6 @@ export interface LogEntry extends LogEvent {
   readonly seq: number;
   /** An HMAC over this entry and the hash of the one before. */
   readonly hash: string;
-}
-
-export interface LogFault {
-  /** The first entry that cannot be trusted. */
-  readonly seq: number;
-  readonly reason: string;
-}
-
-export interface LogCheck {
-  /** How many entries passed. */
-  readonly entries: number;
-  /** How many entries before those retention has dropped. */
-  readonly trimmed: number;
-  /** The last hash of an intact log. Kept elsewhere, it later shows whether the log was rolled back. */
-  readonly head?: string;
-  readonly fault?: LogFault;
-}
-
-/** How many of each retention dropped. */
-export interface Trimmed {
-  readonly entries: number;
-  readonly runs: number;
-  readonly fingerprints: number;
 }
 
 /** Values filed under a scope and a key. */

@@ -1,5 +1,6 @@
 import type { Checklist, Step } from "../commands/checklist/load.ts";
-import { type ChecklistResult, hasFailed } from "../commands/checklist/run.ts";
+import type { ChecklistResult } from "../commands/checklist/result.ts";
+import { hasFailed } from "../commands/checklist/run.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";
 import { blocks, count, plain, shellWord } from "./text.ts";

@@ -1,4 +1,4 @@
-import type { ClockReading, ClockResult } from "../commands/clock/clock.ts";
+import type { ClockReading, ClockResult } from "../commands/clock/result.ts";
 import { formatDuration } from "../model/time.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";

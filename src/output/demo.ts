@@ -1,5 +1,5 @@
-import { OFFBOARD, type Story, SWITCH_OFF } from "../commands/demo/story.ts";
-import type { Attempt } from "../commands/demo/ways.ts";
+import type { Attempt, Story } from "../commands/demo/result.ts";
+import { OFFBOARD, SWITCH_OFF } from "../commands/demo/story.ts";
 import { accessText } from "./access.ts";
 import { colour } from "./colour.ts";
 import { type Cell, table } from "./table.ts";

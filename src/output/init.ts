@@ -1,26 +1,9 @@
 // What `init` prints.
+import type { AddedApp, InitResult } from "../commands/init/result.ts";
 import { colour } from "./colour.ts";
 import { CODE } from "./fit.ts";
 import { noteLine } from "./remarks.ts";
 import { blocks, count, plain, plainLines } from "./text.ts";
-
-export interface AddedApp {
-  readonly app: string;
-  readonly profile: string;
-  readonly settingsFile?: string;
-  /** The YAML that was added. */
-  readonly entry: string;
-  readonly secretFiles: readonly string[];
-  readonly unsure: readonly { readonly name: string; readonly reason: string }[];
-  readonly notes: readonly string[];
-}
-
-/** The first app that was added, and what became of the others in its compose file. */
-export interface InitResult extends AddedApp {
-  readonly config: string;
-  readonly others?: readonly AddedApp[];
-  readonly skipped?: readonly { readonly service: string; readonly reason: string }[];
-}
 
 export function initText(result: InitResult, configFlag: string | undefined): string {
   const { config, others = [], skipped = [] } = result;

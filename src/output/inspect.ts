@@ -1,4 +1,4 @@
-import type { InspectResult, LimitResult } from "../access/inspect.ts";
+import type { InspectResult, LimitResult } from "../access/results.ts";
 import { unique } from "../model/lists.ts";
 import type { AppResult, HoldingResult, StepResult, TargetResult } from "../model/result.ts";
 import { formatDuration } from "../model/time.ts";

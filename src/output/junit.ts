@@ -1,4 +1,4 @@
-import type { ChecklistResult, ChecklistStepResult } from "../commands/checklist/run.ts";
+import type { ChecklistResult, ChecklistStepResult } from "../commands/checklist/result.ts";
 import { SECOND } from "../model/time.ts";
 import { plainLines } from "./text.ts";
 

@@ -1,5 +1,5 @@
 // The result of `link`.
-import type { LinkResult } from "../access/link.ts";
+import type { LinkResult } from "../access/results.ts";
 import { accountName } from "./holdings.ts";
 import { table } from "./table.ts";
 import { blocks, count, plain } from "./text.ts";

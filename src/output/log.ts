@@ -1,7 +1,7 @@
 import { peopleIn } from "../commands/evidence/events.ts";
-import type { EntryResult } from "../commands/evidence/log.ts";
+import type { EntryResult } from "../commands/evidence/result.ts";
 import { describe } from "../model/account.ts";
-import type { LogCheck } from "../model/journal.ts";
+import type { LogCheck } from "../model/result.ts";
 import { TAKEN_EVENT } from "../model/taken.ts";
 import { colour } from "./colour.ts";
 import { accountName, holdingName } from "./holdings.ts";

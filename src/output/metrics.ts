@@ -1,7 +1,7 @@
 // Results in Prometheus text format. Names of apps and sources hold nothing that a label would need escaped.
-import { type AuditResult, SEVERITIES } from "../commands/audit/result.ts";
-import type { PurgeResult } from "../commands/purge/purge.ts";
-import type { SourcePurge } from "../commands/purge/source.ts";
+import type { AuditResult } from "../commands/audit/result.ts";
+import { SEVERITIES } from "../commands/audit/severity.ts";
+import type { PurgeResult, SourcePurge } from "../commands/purge/result.ts";
 import type { AccessResult } from "../model/result.ts";
 
 type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];

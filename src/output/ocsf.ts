@@ -1,5 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
-import type { EntryResult } from "../commands/evidence/log.ts";
+import type { EntryResult } from "../commands/evidence/result.ts";
 import { sentenceOf } from "./log.ts";
 
 const OCSF_VERSION = "1.5.0";

@@ -1,4 +1,4 @@
-import type { ProbeFinding, ProbeResult } from "../commands/probe/app.ts";
+import type { ProbeFinding, ProbeResult } from "../commands/probe/result.ts";
 import { colour } from "./colour.ts";
 import { acceptedLines, remedyLines } from "./remarks.ts";
 import { type Cell, table } from "./table.ts";

@@ -1,6 +1,5 @@
 // The text of `profile list`, `profile show` and `profile test`.
-import type { ProfileDetails, ProfileSummary } from "../commands/profile/describe.ts";
-import type { ProfileTestResult } from "../commands/profile/test.ts";
+import type { ProfileDetails, ProfileSummary, ProfileTestResult } from "../commands/profile/result.ts";
 import { colour } from "./colour.ts";
 import { table } from "./table.ts";
 import { plain, plainLines } from "./text.ts";

@@ -1,5 +1,4 @@
-import type { PurgeResult } from "../commands/purge/purge.ts";
-import type { SourcePurge } from "../commands/purge/source.ts";
+import type { PurgeResult, SourcePurge } from "../commands/purge/result.ts";
 import { colour } from "./colour.ts";
 import { scrubLines } from "./scrub.ts";
 import { type Cell, table } from "./table.ts";

@@ -1,7 +1,7 @@
 // What a table of accounts does not say: notes, and what needs a person.
-import type { AcceptanceResult } from "../model/acceptance.ts";
+
 import { groupBy, unique, uniqueBy } from "../model/lists.ts";
-import type { AccessResult, AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
+import type { AcceptanceResult, AccessResult, AppResult, ExposureResult, UnreadableResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
 import { CODE, splitCommand } from "./fit.ts";
 import { count, moment, plain, relative, shellWord } from "./text.ts";

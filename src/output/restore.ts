@@ -1,4 +1,4 @@
-import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "../access/restore.ts";
+import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "../access/results.ts";
 import { accountText } from "./access.ts";
 import { colour } from "./colour.ts";
 import { failedLine, noteLine } from "./remarks.ts";

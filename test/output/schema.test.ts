@@ -1,10 +1,10 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { expect, onTestFinished, test } from "vitest";
 import { commandNames } from "../../src/cli/program.ts";
-import { outputJsonSchema } from "../../src/output/schema/output.ts";
+import { outputJsonSchema } from "../../src/output/schema.ts";
 import { sessctl } from "../support/cli.ts";
 import { startDemo } from "../support/demo.ts";
 import { outputChecker } from "../support/schema.ts";
@@ -13,6 +13,14 @@ test("the published schema is up to date; `npx vitest run test/output/schema -u`
   await expect(`${JSON.stringify(outputJsonSchema(), undefined, 2)}\n`).toMatchFileSnapshot(
     "../../docs/output.schema.json",
   );
+});
+
+test("commands import only the results' types, so the build holds none of their schemas", () => {
+  const dist = join(import.meta.dirname, "../../dist");
+  const maps = readdirSync(dist).filter((name) => name.endsWith(".js.map"));
+  const bundled = maps.flatMap((name) => JSON.parse(readFileSync(join(dist, name), "utf8")).sources);
+  expect(bundled).toContain("../src/model/env.ts");
+  expect(bundled).not.toContain("../src/model/schema.ts");
 });
 
 test("every command's real output is valid, and has no field that the schema leaves out", {

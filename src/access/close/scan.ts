@@ -1,11 +1,11 @@
 // Reads an app's sources and sorts what it finds by target. Nothing here changes a store.
-import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
+import { acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { Subjects } from "../../model/account.ts";
 import type { App, Query, Source } from "../../model/app.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { type Exposure, type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
 import { groupBy, unique } from "../../model/lists.ts";
-import type { UnreadableResult } from "../../model/result.ts";
+import type { AcceptanceResult, UnreadableCount } from "../../model/result.ts";
 import { isUnissued } from "../who/ledger.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
@@ -110,7 +110,7 @@ export async function readSource(
   since = 0,
 ): Promise<Pick<Scan, "unreadable" | "error">> {
   const all = findingId(app.name, "unreadable", source.name);
-  let unreadable: UnreadableResult | undefined;
+  let unreadable: UnreadableCount | undefined;
   let accepted: Map<string, AcceptanceResult> | undefined;
   const countUnreadable = async (entry: Unreadable): Promise<void> => {
     accepted ??= await acceptancesOf(env, app.name);

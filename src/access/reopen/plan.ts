@@ -1,4 +1,5 @@
 // Which accounts a restore is about: those of some people, or those that one run closed.
+
 import { describe, fold } from "../../model/account.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
@@ -7,6 +8,7 @@ import { isCredential, isFactor } from "../../model/holding.ts";
 import type { LedgerEntry, Person, Run } from "../../model/journal.ts";
 import { uniqueBy } from "../../model/lists.ts";
 import { quoted } from "../../model/shell.ts";
+import type { LeftResult } from "../results.ts";
 import { accountsOf, accountTarget, isClosed, mayBeNamesake, withoutTakenNames } from "../who/ledger.ts";
 import { type AppPlan, planStrictly } from "../who/plan.ts";
 import type { Match } from "../who/resolve.ts";
@@ -21,14 +23,6 @@ export interface Reopening {
   readonly entry: LedgerEntry;
   /** The address that the operator has vouched for. */
   readonly address?: string;
-}
-
-/** An account that a run had to do with, and that restoring the run leaves as it is. */
-export interface LeftResult {
-  readonly app: string;
-  readonly person: string;
-  readonly why: "closed-earlier" | "closed-again" | "deleted";
-  readonly message: string;
 }
 
 export interface RestorePlan {

@@ -1,9 +1,10 @@
 // Turns a run into its result. Nothing here reads a store or the journal.
-import { type AcceptanceResult, covering, findingId } from "../../model/acceptance.ts";
+import { covering, findingId } from "../../model/acceptance.ts";
 import { nameOf, type Subject } from "../../model/account.ts";
 import { type Exposure, endOf, isNote, type Remark } from "../../model/holding.ts";
 import { unique, uniqueBy } from "../../model/lists.ts";
 import type {
+  AcceptanceResult,
   AccountResult,
   AppResult,
   ExposureResult,

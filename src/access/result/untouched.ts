@@ -1,10 +1,10 @@
 // The part of a result that is about people for whom nothing was done in an app.
-import { type AcceptanceResult, acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
+import { acceptancesOf, covering, findingId } from "../../model/acceptance.ts";
 import { allNames, fold } from "../../model/account.ts";
 import type { Env } from "../../model/env.ts";
 import type { Person } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
-import type { AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
+import type { AcceptanceResult, AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
 import { isClosed } from "../who/ledger.ts";
 import type { AppPlan } from "../who/plan.ts";
 import { exposureResult } from "./summary.ts";

@@ -21,8 +21,7 @@ import { Holders } from "./holders.ts";
 import { limitDrafts } from "./limits.ts";
 import { Lists } from "./lists.ts";
 import { permissionDrafts } from "./permissions.ts";
-import type { Policy } from "./policy.ts";
-import type { AppAudit, Draft, Finding } from "./result.ts";
+import type { AppAudit, Draft, Finding, Policy } from "./result.ts";
 import { codesFor, rulesOf } from "./rules.ts";
 
 export interface Standards {

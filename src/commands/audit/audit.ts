@@ -4,7 +4,8 @@ import type { Env } from "../../model/env.ts";
 import { iso } from "../../model/time.ts";
 import { auditApp, type Standards } from "./app.ts";
 import { noticeFindings } from "./notices.ts";
-import { type AuditResult, fails, SEVERITIES } from "./result.ts";
+import type { AuditResult } from "./result.ts";
+import { fails, SEVERITIES } from "./severity.ts";
 
 export interface AuditOptions extends Standards, Pick<AuditResult, "failOn"> {}
 

@@ -1,8 +1,7 @@
 import type { Limits } from "../../model/app.ts";
 import { formatDuration, MINUTE } from "../../model/time.ts";
 import type { Census } from "./census.ts";
-import type { Policy, Range } from "./policy.ts";
-import type { Draft } from "./result.ts";
+import type { Draft, Policy, Range } from "./result.ts";
 
 /** Holds an app's session limits against the policy. */
 export async function limitDrafts(censuses: readonly Census[], policy: Policy): Promise<Draft[]> {

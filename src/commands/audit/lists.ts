@@ -1,9 +1,10 @@
 import type { Found } from "../../access/who/target.ts";
-import { type AcceptanceResult, covering, findingId } from "../../model/acceptance.ts";
+import { covering, findingId } from "../../model/acceptance.ts";
 import { nameOf } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
 import type { Owner } from "../../model/holding.ts";
 import { chunks, unique } from "../../model/lists.ts";
+import type { AcceptanceResult } from "../../model/result.ts";
 import { quoted } from "../../model/shell.ts";
 import type { Holders } from "./holders.ts";
 import type { Concerned, Finding } from "./result.ts";

@@ -1,17 +1,6 @@
 import type { PolicyConfig } from "../../config/policy.ts";
 import { DAY, HOUR, MINUTE, parseDuration } from "../../model/time.ts";
-
-export interface Range {
-  readonly minMs: number;
-  readonly maxMs: number;
-}
-
-export interface Policy {
-  readonly preset: "default" | "aal2" | "aal3";
-  readonly idle: Range;
-  readonly absolute: Range;
-  readonly unusedTokensMs: number;
-}
+import type { Policy, Range } from "./result.ts";
 
 /** The longest limits. AAL2 and AAL3 are those of NIST SP 800-63B-4. */
 const PRESETS = {

@@ -1,69 +1,77 @@
-import type { AcceptanceResult } from "../../model/acceptance.ts";
-import type { UnreadableResult } from "../../model/result.ts";
-import type { Policy } from "./policy.ts";
+// The result of `audit`.
+import * as z from "zod";
+import { accepted, unreadable } from "../../model/result.ts";
+import { amount, checkVerdict, type Infer, milliseconds, text, texts, time } from "../../model/schema.ts";
+import { SEVERITIES } from "./severity.ts";
 
-/** The worst first. */
-export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
-export type Severity = (typeof SEVERITIES)[number];
+const range = z.object({ minMs: milliseconds, maxMs: milliseconds });
+export type Range = Infer<typeof range>;
+
+const policy = z.object({
+  preset: z.enum(["default", "aal2", "aal3"]),
+  idle: range,
+  absolute: range,
+  unusedTokensMs: milliseconds,
+});
+export type Policy = Infer<typeof policy>;
 
 /** One account's part in a finding. */
-export interface Concerned {
+const concerned = z.object({
   /** Accepting this id covers this account alone. */
-  readonly id: string;
+  id: text,
   /** Null where the entries name no account's id. */
-  readonly accountId: string | null;
-  readonly name: string;
-  /** How many entries, by source. */
-  readonly holdings: Readonly<Record<string, number>>;
+  accountId: text.nullable(),
+  name: text,
+  holdings: z.record(text, amount).describe("How many entries, by source"),
   /** Of the first few: roles, or tokens' names. */
-  readonly labels?: readonly string[];
-  readonly fix: string;
-  readonly accepted?: AcceptanceResult;
-}
+  labels: texts.optional(),
+  fix: text,
+  accepted,
+});
+export type Concerned = Infer<typeof concerned>;
 
-export interface Finding {
-  readonly id: string;
-  readonly app: string;
-  readonly code: string;
-  readonly severity: Severity;
-  readonly summary: string;
-  readonly remedy: string;
-  /** Missing where each account has its own. */
-  readonly fix?: string;
-  /** Of accounts where they are listed, else of entries. */
-  readonly count?: number;
-  /** When the oldest expired entry ended. */
-  readonly oldest?: string;
-  readonly accounts: readonly Concerned[];
-  /** Its own acceptance, or the last one's if every account has one. */
-  readonly accepted?: AcceptanceResult;
-}
+const finding = z
+  .object({
+    id: text,
+    app: text,
+    code: text,
+    severity: z.enum(SEVERITIES),
+    summary: text,
+    remedy: text,
+    fix: text.optional().describe("Missing where each account has its own"),
+    count: amount.optional().describe("Of accounts where they are listed, else of entries"),
+    /** When the oldest expired entry ended. */
+    oldest: time.optional(),
+    accounts: z.array(concerned),
+    /** Its own acceptance, or the last one's if every account has one. */
+    accepted,
+  })
+  .meta({ id: "auditFinding" });
+export type Finding = Infer<typeof finding>;
 
 /** A finding that names no accounts, before it has an id. Without `fix`, the command is to accept it. */
 export type Draft = Omit<Finding, "id" | "app" | "accounts" | "accepted"> & { readonly about: string };
 
-export interface AppAudit {
-  readonly app: string;
+const appAudit = z.object({
+  app: text,
   /** How many accounts and entries were read. */
-  readonly accounts: number;
-  readonly entries: number;
-  readonly unreadable: readonly UnreadableResult[];
-  readonly errors: readonly string[];
-  readonly notes: readonly string[];
-}
+  accounts: amount,
+  entries: amount,
+  unreadable: z.array(unreadable),
+  errors: texts,
+  notes: texts,
+});
+export type AppAudit = Infer<typeof appAudit>;
 
-export interface AuditResult {
+export const audit = z.object({
   /** "fail": a finding at or above `failOn` is not accepted. "unknown": not everything could be read. */
-  readonly verdict: "pass" | "fail" | "unknown";
-  readonly at: string;
-  readonly failOn: Severity | "none";
-  readonly policy: Policy;
+  verdict: checkVerdict,
+  at: time,
+  failOn: z.enum([...SEVERITIES, "none"]),
+  policy,
   /** The worst first. */
-  readonly findings: readonly Finding[];
-  readonly apps: readonly AppAudit[];
-  readonly notes: readonly string[];
-}
-
-export function fails({ severity, accepted }: Finding, failOn: AuditResult["failOn"]): boolean {
-  return !accepted && failOn !== "none" && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
-}
+  findings: z.array(finding),
+  apps: z.array(appAudit),
+  notes: texts,
+});
+export type AuditResult = Infer<typeof audit>;

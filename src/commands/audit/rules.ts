@@ -3,8 +3,8 @@ import type { Source } from "../../model/app.ts";
 import { beganBefore, type Holding, hasExpired } from "../../model/holding.ts";
 import { formatDuration, MINUTE, ZONE_SPREAD } from "../../model/time.ts";
 import type { Holder } from "./holders.ts";
-import type { Policy } from "./policy.ts";
-import type { Severity } from "./result.ts";
+import type { Policy } from "./result.ts";
+import type { Severity } from "./severity.ts";
 
 /** A start or a use this far ahead is more than clocks drift. */
 const DRIFT = 5 * MINUTE;

@@ -2,15 +2,8 @@ import { Refusal } from "../../model/errors.ts";
 import type { Journal } from "../../model/journal.ts";
 import { Secret } from "../../model/secret.ts";
 import type { Step } from "./load.ts";
+import type { Scope } from "./result.ts";
 import type { Variables } from "./variables.ts";
-
-/** What a run of a checklist is about. It is logged with the run's start. */
-export interface Scope {
-  readonly checklist: string;
-  readonly vars: Readonly<Record<string, string>>;
-  /** From `--app`; empty means all. */
-  readonly onlyApps: readonly string[];
-}
 
 /** An earlier run, read from the audit log. */
 export interface History extends Scope {

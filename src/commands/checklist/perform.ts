@@ -3,18 +3,7 @@ import { execa, execaNode } from "execa";
 import { SECOND } from "../../model/time.ts";
 import { endingOf } from "../../stores/command.ts";
 import type { Step } from "./load.ts";
-
-/** How a step ended. "unknown" is a failure in which sessctl could not look. "planned" is for dry runs. */
-export interface Ending {
-  readonly status: "passed" | "failed" | "unknown" | "skipped" | "planned";
-  readonly detail: string;
-  /** Of a sessctl step: its verdict, its own run, and what it printed. */
-  readonly verdict?: string;
-  readonly run?: string;
-  readonly output?: string;
-  /** The operator said no to the step's plan. */
-  readonly cancelled?: boolean;
-}
+import type { StepOutcome } from "./result.ts";
 
 /** What a sessctl command tells the checklist that started it. */
 export interface StepReport {
@@ -34,12 +23,12 @@ export interface Surroundings {
   /** The ids of manual steps that `--confirm` names. */
   readonly confirmed: readonly string[];
   /** Asks whether a manual step is done. Missing where nobody can be asked. */
-  readonly ask?: (text: string) => Promise<Ending>;
+  readonly ask?: (text: string) => Promise<StepOutcome>;
 }
 
 const GRACE = 2 * SECOND;
 
-export async function perform(step: Step, around: Surroundings): Promise<Ending> {
+export async function perform(step: Step, around: Surroundings): Promise<StepOutcome> {
   if (around.dryRun && !(step.kind === "sessctl" && step.changes)) {
     return { status: "planned", detail: step.kind === "manual" ? "would ask" : "would run" };
   }
@@ -50,7 +39,10 @@ export async function perform(step: Step, around: Surroundings): Promise<Ending>
 }
 
 /** It shares the terminal, so that it shows its own plan and asks, and so that Ctrl-C stops it at a safe point. */
-async function runSessctl(step: Step & { kind: "sessctl" }, { script, env, dryRun }: Surroundings): Promise<Ending> {
+async function runSessctl(
+  step: Step & { kind: "sessctl" },
+  { script, env, dryRun }: Surroundings,
+): Promise<StepOutcome> {
   const [command = "", ...rest] = step.args;
   const args = [command, ...step.handedDown, ...(dryRun ? ["--dry-run"] : []), ...rest];
   const child = await execaNode(script, args, { env, stdio: ["inherit", "pipe", "inherit"], reject: false });
@@ -77,7 +69,7 @@ async function runSessctl(step: Step & { kind: "sessctl" }, { script, env, dryRu
 }
 
 /** Its output may hold secrets, so it goes to stderr and is kept nowhere. */
-async function runProgram({ args, timeout }: Step & { kind: "run" }, around: Surroundings): Promise<Ending> {
+async function runProgram({ args, timeout }: Step & { kind: "run" }, around: Surroundings): Promise<StepOutcome> {
   const [program = "", ...rest] = args;
   // A process group of its own lets a time-out end whatever it started, too.
   const child = execa(program, rest, {

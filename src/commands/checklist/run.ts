@@ -1,31 +1,16 @@
 import { type Env, finishRun, log, startRun } from "../../model/env.ts";
-import { digestOf, type History, type Scope, STEP_EVENT } from "./history.ts";
+import { digestOf, type History, STEP_EVENT } from "./history.ts";
 import type { Checklist, Step } from "./load.ts";
-import type { Ending } from "./perform.ts";
-
-export interface ChecklistStepResult extends Ending {
-  readonly id: string;
-  readonly name: string;
-  readonly kind: Step["kind"];
-  readonly tookMs: number;
-}
-
-export interface ChecklistResult extends Scope {
-  readonly verdict: "pass" | "fail" | "unknown";
-  readonly run?: string;
-  readonly resumed?: string;
-  readonly dryRun?: boolean;
-  readonly steps: readonly ChecklistStepResult[];
-}
+import type { ChecklistResult, ChecklistStepResult, StepOutcome } from "./result.ts";
 
 export interface RunOptions {
   readonly apps: readonly string[];
   readonly dryRun: boolean;
   readonly history?: History;
-  perform(step: Step): Promise<Ending>;
+  perform(step: Step): Promise<StepOutcome>;
 }
 
-export function hasFailed({ status }: Ending): boolean {
+export function hasFailed({ status }: StepOutcome): boolean {
   return status === "failed" || status === "unknown";
 }
 
@@ -50,7 +35,7 @@ export async function runChecklist(env: Env, checklist: Checklist, options: RunO
     // An earlier read-back says nothing about the stores after the steps that this run has added.
     const isDone: boolean = history?.passed.has(digest) === true && !(hasActed && readsBack(step));
     hasActed ||= !isDone;
-    let ending: Ending;
+    let ending: StepOutcome;
     if (history && isDone) ending = { status: "passed", detail: `already, in run ${history.run}` };
     else if (env.signal.aborted) ending = { status: "skipped", detail: "the run was interrupted" };
     else if (stoppedBy) ending = { status: "skipped", detail: `step ${stoppedBy} stopped the run` };

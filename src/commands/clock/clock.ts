@@ -5,34 +5,9 @@ import { isCredential } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { iso } from "../../model/time.ts";
 import { askNtp } from "./ntp.ts";
+import type { ClockReading, ClockResult, FutureDated } from "./result.ts";
 import { isSkewed, type Offset, offsetsOf } from "./skew.ts";
 import { askTimeService } from "./time-service.ts";
-
-export interface ClockReading {
-  /** Null for a source of true time. */
-  readonly app: string | null;
-  readonly clock: string;
-  /** Positive when that clock is ahead of this host's. */
-  readonly offsetMs: number;
-  readonly uncertaintyMs: number;
-  readonly skewed: boolean;
-}
-
-/** Credentials of one source that began, or were last used, later than now. */
-export interface FutureDated {
-  readonly app: string;
-  readonly source: string;
-  readonly count: number;
-  readonly latest: string;
-}
-
-export interface ClockResult {
-  readonly maxSkewMs: number;
-  readonly readings: readonly ClockReading[];
-  readonly futureDated: readonly FutureDated[];
-  readonly notes: readonly string[];
-  readonly errors: readonly string[];
-}
 
 export interface ClockOptions {
   readonly maxSkew: number;

@@ -2,14 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StoreError } from "../../model/errors.ts";
 import type { Portal } from "./portal.ts";
-
-/** One way into the portal, and the reply that it just got. */
-export interface Attempt {
-  readonly way: string;
-  readonly request: string;
-  readonly status: number;
-  readonly getsIn: boolean;
-}
+import type { Attempt } from "./result.ts";
 
 /** Signs in with "remember me", makes an API token and asks for a reset link. What it returns replays all of them. */
 export async function signIn({ url, folder }: Portal, username: string): Promise<() => Promise<Attempt[]>> {

@@ -1,50 +1,49 @@
-import type { AcceptanceResult } from "../../model/acceptance.ts";
-import type { Kind } from "../../model/holding.ts";
+// The result of `doctor`.
+import * as z from "zod";
+import { accepted } from "../../model/result.ts";
+import { amount, flag, type Infer, kind, text, texts } from "../../model/schema.ts";
 
-export interface Finding {
-  /** For `accept`, if it begins with an app. */
-  readonly id: string;
-  readonly summary: string;
-  readonly remedy: string;
-  /** Something could not be looked at, so the exit status is 3. */
-  readonly unknown?: boolean;
-  readonly accepted?: AcceptanceResult;
-}
+const finding = z
+  .object({
+    /** For `accept`, if it begins with an app. */
+    id: text,
+    summary: text,
+    remedy: text,
+    /** Something could not be looked at, so the exit status is 3. */
+    unknown: flag.optional(),
+    accepted,
+  })
+  .meta({ id: "doctorFinding" });
+export type Finding = Infer<typeof finding>;
 
-export interface Counts {
-  entries: number;
-  attributed: number;
-  anonymous: number;
-  unreadable: number;
-}
+const counts = z.object({ entries: amount, attributed: amount, anonymous: amount, unreadable: amount });
+export type Counts = z.infer<typeof counts>;
 
-export interface SourceHealth {
-  readonly source: string;
-  readonly kind: Kind;
-  readonly store: string;
+const sourceHealth = z.object({
+  source: text,
+  kind,
+  store: text,
   /** Null when it could not be read. */
-  readonly counts: Counts | null;
+  counts: counts.nullable(),
   /** Null when that was not tried. */
-  readonly writable: boolean | null;
-}
+  writable: flag.nullable(),
+});
+export type SourceHealth = Infer<typeof sourceHealth>;
 
-export interface AppHealth {
-  readonly app: string;
-  readonly profile: string;
-  readonly stores: readonly { readonly store: string; readonly reachable: boolean }[];
-  readonly sources: readonly SourceHealth[];
-  readonly findings: readonly Finding[];
+const appHealth = z.object({
+  app: text,
+  profile: text,
+  stores: z.array(z.object({ store: text, reachable: flag })),
+  sources: z.array(sourceHealth),
+  findings: z.array(finding),
   /** Advice that leaves the exit status alone. */
-  readonly notes: readonly string[];
-}
+  notes: texts,
+});
+export type AppHealth = Infer<typeof appHealth>;
 
-export interface DoctorResult {
-  readonly config: string;
-  readonly journal: string;
-  /** About the config and the journal. */
-  readonly findings: readonly Finding[];
-  readonly apps: readonly AppHealth[];
-}
+/** Its own `findings` are about the config and the journal. */
+export const doctor = z.object({ config: text, journal: text, findings: z.array(finding), apps: z.array(appHealth) });
+export type DoctorResult = Infer<typeof doctor>;
 
 /** Files a finding of one app. `code` is the rest of its id. */
 export type Report = (code: string, summary: string, remedy: string, options?: { unknown: boolean }) => void;

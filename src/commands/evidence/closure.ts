@@ -1,9 +1,16 @@
 // What the audit log proves of one closure. Its verdict comes from the same rules as a command's.
 import { judge, judgeExposure, judgeStep } from "../../access/result/verdict.ts";
-import { type AcceptanceResult, covering } from "../../model/acceptance.ts";
+import { covering } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import { unique } from "../../model/lists.ts";
-import type { AccountResult, ExposureResult, Judged, TargetResult, Verdict } from "../../model/result.ts";
+import type {
+  AcceptanceResult,
+  AccountResult,
+  ExposureResult,
+  Judged,
+  TargetResult,
+  Verdict,
+} from "../../model/result.ts";
 import type { AccountEvidence, ExposureEvidence, HeldEvidence, StepEvidence, Verification } from "./result.ts";
 
 /** A run's end, as far as one app's result goes. */

@@ -1,9 +1,8 @@
-import type { AcceptResult } from "../../access/accept.ts";
+import type { AcceptResult } from "../../access/results.ts";
 import type { Identity } from "../../model/account.ts";
-import type { Attribution } from "../../model/app.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
 import type { Journal, LogEntry, Mode } from "../../model/journal.ts";
-import type { AccountResult, AppResult, HoldingResult, Verdict } from "../../model/result.ts";
+import type { AccountResult, AppResult, Attribution, HoldingResult, Verdict } from "../../model/result.ts";
 
 /** What the events hold between them. Each has only some of it. */
 export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {

@@ -1,12 +1,19 @@
-import type { AcceptResult } from "../../access/accept.ts";
+import type { AcceptResult } from "../../access/results.ts";
 import { isClosed } from "../../access/who/ledger.ts";
 import { skippedResults } from "../../access/who/skipped.ts";
-import { type AcceptanceResult, acceptancesOf } from "../../model/acceptance.ts";
+import { acceptancesOf } from "../../model/acceptance.ts";
 import { fold, nameOf } from "../../model/account.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import type { LedgerEntry, Link, LogEntry } from "../../model/journal.ts";
 import { ALL_APPS } from "../../model/notice.ts";
-import type { AccessResult, AccountResult, AppResult, ExposureResult, UntouchedResult } from "../../model/result.ts";
+import type {
+  AcceptanceResult,
+  AccessResult,
+  AccountResult,
+  AppResult,
+  ExposureResult,
+  UntouchedResult,
+} from "../../model/result.ts";
 import { TAKEN_EVENT } from "../../model/taken.ts";
 import { iso } from "../../model/time.ts";
 import { Checklists } from "./checklists.ts";

@@ -1,12 +1,13 @@
 import { skippedName } from "../../access/who/skipped.ts";
 import { fold } from "../../model/account.ts";
-import type { Attribution } from "../../model/app.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import type { LogEntry } from "../../model/journal.ts";
 import { noticeId } from "../../model/notice.ts";
+import type { Attribution } from "../../model/result.ts";
 import { iso } from "../../model/time.ts";
-import { dataOf, type EventData, peopleIn } from "./events.ts";
+import { dataOf, peopleIn } from "./events.ts";
 import { isAbout, linksByName } from "./linked.ts";
+import type { EntryResult } from "./result.ts";
 
 /** An entry must pass every filter that is given. Times are epoch milliseconds. */
 export interface LogFilter {
@@ -15,18 +16,6 @@ export interface LogFilter {
   readonly run?: string;
   readonly since?: number;
   readonly until?: number;
-}
-
-/** An entry, with who started its run and why. Retention may have dropped that. */
-export interface EntryResult extends Partial<Attribution> {
-  readonly seq: number;
-  readonly at: string;
-  readonly run: string;
-  readonly event: string;
-  readonly app?: string;
-  readonly person?: string;
-  readonly data: EventData;
-  readonly hash: string;
 }
 
 /** The oldest first. */

@@ -12,7 +12,8 @@ import { closingRunOf } from "./checklists.ts";
 import { asOfNow, type Closure, latestOf, verdictOn } from "./closure.ts";
 import { History } from "./history.ts";
 import { isAbout } from "./linked.ts";
-import { type AppGap, type Control, type PersonEvidence, type ReportResult, STATUSES, type Status } from "./result.ts";
+import type { AppGap, Control, PersonEvidence, ReportResult } from "./result.ts";
+import { STATUSES, type Status } from "./status.ts";
 
 const CONTROLS: readonly Control[] = [
   { id: "OWASP ASVS 5.0, 7.4.2", about: "Sessions end when an account is disabled or deleted" },

@@ -1,141 +1,137 @@
-import type { Attribution } from "../../model/app.ts";
-import type { LogCheck, Mode } from "../../model/journal.ts";
-import type {
-  AccountResult,
-  ExposureResult,
-  HoldingResult,
-  StepResult,
-  UntouchedResult,
-  Verdict,
-} from "../../model/result.ts";
+// The results of `log`, `log verify` and `report`.
+import * as z from "zod";
+import { account, attribution, exposure, holding, logCheck, step, untouched, verdict } from "../../model/result.ts";
+import { checkVerdict, flag, type Infer, milliseconds, text, texts, time } from "../../model/schema.ts";
+import type { EventData } from "./events.ts";
+import { STATUSES } from "./status.ts";
 
-/** The worst first. */
-export const STATUSES = [
-  "unknown",
-  "never-offboarded",
-  "open",
-  "contained",
-  "restored",
-  "closing",
-  "closed",
-  "no-account",
-  "not-due",
-] as const;
-export type Status = (typeof STATUSES)[number];
+/** With who started its run and why. Retention may have dropped that. */
+const entry = z
+  .object({
+    seq: z.int(),
+    at: time,
+    run: text,
+    event: text,
+    app: text.optional(),
+    person: text.optional(),
+    ...attribution.partial().shape,
+    data: z.looseObject({}).describe("Depends on the event. That of run.finished is the command's result"),
+    hash: text,
+  })
+  .meta({ id: "logEntry" });
+export type EntryResult = Omit<Infer<typeof entry>, "data"> & { readonly data: EventData };
 
-export interface RunEvidence extends Partial<Attribution> {
-  readonly id: string;
-  readonly command?: string;
-  readonly startedAt: string;
-  /** Missing if it was killed, or is still running. */
-  finishedAt?: string;
-  verdict?: string;
-}
+export const log = z.object({ entries: z.array(entry) });
+export const logVerify = z.object({ verdict: checkVerdict, ...logCheck.shape });
 
-export interface StepEvidence extends StepResult {
-  readonly run: string;
-  /** When what it found was gone, in this run or a later one. */
-  closedAt?: string;
-}
+const state = z.enum([...verdict.options, "restored"]);
 
-export interface ExposureEvidence extends ExposureResult {
-  /** When it ran out, was accepted, or was no longer found. */
-  readonly closedAt?: string;
-}
+/** `closedAt` is when it ran out, was accepted, or was no longer found. */
+const exposureEvidence = exposure.extend({ closedAt: time.optional() }).meta({ id: "exposureEvidence" });
+export type ExposureEvidence = Infer<typeof exposureEvidence>;
 
-/** One thing that a contained account held. */
-export interface HeldEvidence extends HoldingResult {
-  /** When sessctl began to remove it. Missing for a second factor or a further address that is still there. */
-  readonly takenAt?: string;
-  readonly run: string;
-}
+/** `takenAt` is when sessctl began to remove it. A second factor or a further address that is still there has none. */
+const heldEvidence = holding.extend({ takenAt: time.optional(), run: text });
+export type HeldEvidence = Infer<typeof heldEvidence>;
+
+/** `closedAt` is when what it found was gone, in this run or a later one. */
+const stepEvidence = step.extend({ run: text, closedAt: time.optional() });
+export type StepEvidence = Omit<Infer<typeof stepEvidence>, "closedAt"> & { closedAt?: string };
+
+const verification = z.object({ run: text, at: time, verdict });
+export type Verification = Infer<typeof verification>;
+
+const accountEvidence = z.object({
+  app: text,
+  /** Null for `revoke --all` and `revoke --fingerprint`. */
+  account: account.nullable(),
+  /** Missing where the account was only looked at. */
+  action: z.enum(["offboard", "contain", "revoke"]).optional(),
+  status: state,
+  startedAt: time,
+  /** Since when no way in has remained. */
+  closedAt: time.optional(),
+  closesAt: time.optional(),
+  restoredAt: time.optional(),
+  restoredWith: text.optional().describe("The address that was confirmed"),
+  held: z.array(heldEvidence).optional().describe("What a contained account held, the oldest first"),
+  steps: z.array(stepEvidence),
+  exposures: z.array(exposureEvidence),
+  /** The latest `verify` since it was closed. */
+  verification: verification.optional(),
+  notes: texts,
+});
+export type AccountEvidence = Infer<typeof accountEvidence>;
 
 /** A checklist's step that a person had to do. */
-export interface ManualEvidence {
-  readonly checklist: string;
-  readonly id: string;
-  readonly name: string;
-  readonly done: boolean;
-  readonly detail: string;
-  readonly at: string;
-  readonly run: string;
-  readonly operator?: string;
-}
+const manualEvidence = z.object({
+  checklist: text,
+  id: text,
+  name: text,
+  done: flag,
+  detail: text,
+  at: time,
+  run: text,
+  operator: text.optional(),
+});
+export type ManualEvidence = Infer<typeof manualEvidence>;
 
-export interface Verification {
-  readonly run: string;
-  readonly at: string;
-  readonly verdict: Verdict;
-}
+/** An app in which nothing was done for the person. "not-asked" also means that no run on record looked there. */
+const appGap = z.object({
+  app: text,
+  why: untouched.shape.why,
+  message: text.optional(),
+  exposures: z.array(exposureEvidence),
+});
+export type AppGap = Infer<typeof appGap>;
 
-export interface AccountEvidence {
-  readonly app: string;
-  /** Null for `revoke --all` and `revoke --fingerprint`. */
-  readonly account: AccountResult | null;
-  /** Missing where the account was only looked at. */
-  readonly action?: Mode | "revoke";
-  readonly status: Verdict | "restored";
-  readonly startedAt: string;
-  /** Since when no way in has remained. */
-  readonly closedAt?: string;
-  readonly closesAt?: string;
-  readonly restoredAt?: string;
-  /** The address that was confirmed when it was restored. */
-  readonly restoredWith?: string;
-  readonly steps: readonly StepEvidence[];
-  /** After `contain`, the oldest first. */
-  readonly held?: readonly HeldEvidence[];
-  readonly exposures: readonly ExposureEvidence[];
-  /** The latest `verify` since it was closed. */
-  readonly verification?: Verification;
-  readonly notes: readonly string[];
-}
+const personEvidence = z
+  .object({
+    person: text,
+    status: z.enum(STATUSES),
+    leavesOn: text.meta({ format: "date" }).optional(),
+    /** The start of that day on this host. */
+    leftAt: time.optional(),
+    closedAt: time.optional(),
+    closesAt: time.optional(),
+    tickets: z.record(text, text).optional().describe("By run: the ticket in their row of its list"),
+    /** From `leftAt` to `closedAt`. Negative if access ended earlier. */
+    leavingToClosureMs: milliseconds.optional(),
+    /** The runs that acted on them or verified them last, in order. */
+    runs: texts,
+    manualSteps: z.array(manualEvidence).optional(),
+    accounts: z.array(accountEvidence),
+    untouched: z.array(appGap),
+  })
+  .meta({ id: "personEvidence" });
+export type PersonEvidence = Infer<typeof personEvidence>;
 
-/** An app in which nothing was done for the person. */
-export interface AppGap {
-  readonly app: string;
-  /** As in the run's result, where "not-asked" also means that no run on record looked for them there. */
-  readonly why: UntouchedResult["why"];
-  readonly message?: string;
-  readonly exposures: readonly ExposureEvidence[];
-}
+const runEvidence = z.object({
+  id: text,
+  command: text.optional(),
+  startedAt: time,
+  /** Missing if it was killed, or is still running. */
+  finishedAt: time.optional(),
+  verdict: text.optional(),
+  ...attribution.partial().shape,
+});
+export type RunEvidence = z.infer<typeof runEvidence>;
 
-export interface PersonEvidence {
-  readonly person: string;
-  readonly status: Status;
-  /** YYYY-MM-DD, from the list. */
-  readonly leavesOn?: string;
-  /** The start of that day on this host. */
-  readonly leftAt?: string;
-  readonly closedAt?: string;
-  readonly closesAt?: string;
-  /** From `leftAt` to `closedAt`. Negative if access ended earlier. */
-  readonly leavingToClosureMs?: number;
-  /** The runs that acted on them or verified them last, in order. */
-  readonly runs: readonly string[];
-  /** By run: the ticket in their row of its list, which takes the place of the run's own. */
-  readonly tickets?: Readonly<Record<string, string>>;
-  readonly accounts: readonly AccountEvidence[];
-  readonly untouched: readonly AppGap[];
-  readonly manualSteps?: readonly ManualEvidence[];
-}
+const control = z.object({ id: text, about: text });
+export type Control = Infer<typeof control>;
 
-export interface Control {
-  readonly id: string;
-  readonly about: string;
-}
-
-export interface ReportResult {
-  readonly verdict: Verdict | "restored";
-  readonly at: string;
+export const report = z.object({
+  verdict: state,
+  at: time,
   /** What it reports on: a run's id, or a list's name. */
-  readonly of: { readonly run: string } | { readonly list: string };
+  of: z.union([z.object({ run: text }), z.object({ list: text })]),
   /** Configured apps that `--app` left out, or where no run looked for one of these people. */
-  readonly notCovered: readonly string[];
+  notCovered: texts,
   /** The worst first. */
-  readonly people: readonly PersonEvidence[];
-  readonly runs: readonly RunEvidence[];
-  readonly log: LogCheck;
+  people: z.array(personEvidence),
+  runs: z.array(runEvidence),
+  log: logCheck,
   /** The controls that this is evidence for. It does not show that they are met. */
-  readonly controls: readonly Control[];
-}
+  controls: z.array(control),
+});
+export type ReportResult = Infer<typeof report>;

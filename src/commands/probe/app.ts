@@ -1,26 +1,11 @@
 import type { ProbeTarget } from "../../config/probe.ts";
-import { type AcceptanceResult, acceptancesOf, findingId } from "../../model/acceptance.ts";
+import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import type { AppHandle } from "../../model/app.ts";
 import { type Env, finishRun, startRun } from "../../model/env.ts";
 import type { Revoke } from "./lifecycle.ts";
-import { type ProbeCheck, runProbe } from "./probe.ts";
+import { runProbe } from "./probe.ts";
+import type { ProbeFinding, ProbeResult } from "./result.ts";
 import { revokeNewSession } from "./store.ts";
-
-export interface ProbeFinding extends ProbeCheck {
-  /** What `accept` takes. */
-  readonly id: string;
-  readonly accepted?: AcceptanceResult;
-}
-
-export interface ProbeResult {
-  readonly verdict: "pass" | "fail" | "unknown";
-  /** Missing when the stores and the journal were left alone. */
-  readonly run?: string;
-  readonly app: string;
-  readonly url: string;
-  readonly user: string;
-  readonly checks: readonly ProbeFinding[];
-}
 
 /** Probes an app of the config. With `revokes` it edits a store, and so is a run on record. */
 export async function probeApp(env: Env, app: AppHandle, target: ProbeTarget, revokes: boolean): Promise<ProbeResult> {

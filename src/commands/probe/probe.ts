@@ -1,18 +1,11 @@
 import type { ProbeTarget } from "../../config/probe.ts";
 import { messageOf, StoreError } from "../../model/errors.ts";
 import { checkCookie, checkHeaders } from "./attributes.ts";
-import { CHECKS, type CheckName, type Outcome, type Outcomes } from "./checks.ts";
+import { CHECKS, type CheckName, type Outcomes } from "./checks.ts";
 import { checkIds } from "./ids.ts";
 import { checkInventedId, checkLogout, checkRevocation, checkRotation, type Revoke } from "./lifecycle.ts";
+import type { ProbeCheck } from "./result.ts";
 import { Visitor } from "./visitor.ts";
-
-export interface ProbeCheck extends Outcome {
-  readonly check: CheckName;
-  readonly asvs: string;
-  readonly title: string;
-  /** Only where it failed. */
-  readonly remedy?: string;
-}
 
 /** Throws if the first login fails. After that, what cannot be tried is reported as unknown. */
 export async function runProbe(

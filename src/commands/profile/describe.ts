@@ -1,28 +1,9 @@
 // What `profile list` and `profile show` say of a profile.
+
 import type { LoadedProfile } from "../../config/profiles.ts";
 import { decidingOptions, secretOptions } from "../../kit/options.ts";
 import { storesOf } from "../../kit/profile.ts";
-
-export interface ProfileSummary {
-  readonly name: string;
-  readonly about?: string;
-  readonly form: "file" | "file and code" | "code";
-  readonly file?: string;
-  readonly hash?: string;
-}
-
-interface Key {
-  readonly name: string;
-  readonly about?: string;
-  readonly required: boolean;
-}
-
-export interface ProfileDetails extends ProfileSummary {
-  readonly stores: readonly Key[];
-  readonly options: readonly (Key & { readonly secret: boolean; readonly decides: boolean })[];
-  /** The file as it is written. */
-  readonly text?: string;
-}
+import type { ProfileDetails, ProfileSummary } from "./result.ts";
 
 export function summaryOf({ name, about, file }: LoadedProfile): ProfileSummary {
   const form = !file ? "code" : file.hasCode ? "file and code" : "file";

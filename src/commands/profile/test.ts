@@ -1,6 +1,7 @@
 // `profile test`: runs the real commands on a profile's sample, and checks that the bystander's rows never change.
+
 import { execa } from "execa";
-import type { RestoreResult } from "../../access/restore.ts";
+import type { RestoreResult } from "../../access/results.ts";
 import { configuredApps } from "../../config/apps.ts";
 import { loadConfig } from "../../config/config.ts";
 import type { LoadedProfile } from "../../config/profiles.ts";
@@ -9,18 +10,9 @@ import { messageOf } from "../../model/errors.ts";
 import { unique } from "../../model/lists.ts";
 import type { AccessResult, TargetResult } from "../../model/result.ts";
 import { sessctlScript } from "../../package.ts";
+import type { ProfileTestResult } from "./result.ts";
 import type { Sample } from "./sample.ts";
 import { type Snapshot, Stage } from "./stage.ts";
-
-export interface ProfileTestResult {
-  readonly profile: string;
-  readonly sample: string;
-  readonly verdict: "pass" | "fail";
-  /** They stop at the first that has problems. */
-  readonly steps: readonly { readonly step: string; readonly did: string; readonly problems: readonly string[] }[];
-  /** The sources in which the person held nothing. */
-  readonly untested: readonly string[];
-}
 
 const CHANGE = ["--yes", "--settle", "0s"];
 

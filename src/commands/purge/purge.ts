@@ -3,12 +3,12 @@ import { scrub } from "../../access/close/scrub.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";
 import { type Env, finishRun, type RunEnv, startRun } from "../../model/env.ts";
 import { messageOf, Refusal } from "../../model/errors.ts";
-import type { Trimmed } from "../../model/journal.ts";
 import { unique } from "../../model/lists.ts";
-import type { ScrubResult } from "../../model/result.ts";
+import type { Trimmed } from "../../model/result.ts";
 import { formatDuration, iso } from "../../model/time.ts";
 import { describeOffset, isSkewed, offsetsOf } from "../clock/skew.ts";
-import { countExpired, type PassOptions, removeExpired, type SourcePurge } from "./source.ts";
+import type { AppPurge, PurgeResult, SourcePurge } from "./result.ts";
+import { countExpired, type PassOptions, removeExpired } from "./source.ts";
 
 /** How many entries of each source are looked at to judge its dates. */
 const SAMPLE = 200;
@@ -22,26 +22,6 @@ export interface PurgeOptions extends Pick<PassOptions, "onProgress"> {
   readonly retention?: number;
   readonly dryRun?: boolean;
   readonly scrub?: boolean;
-}
-
-export interface AppPurge {
-  readonly app: string;
-  /** "stopped": the budget ran out. "refused": nothing in this app was changed. */
-  readonly status: "done" | "stopped" | "refused" | "failed";
-  readonly sources: readonly SourcePurge[];
-  readonly scrubbed?: readonly ScrubResult[];
-  readonly errors: readonly string[];
-}
-
-export interface PurgeResult {
-  readonly run?: string;
-  readonly dryRun: boolean;
-  /** Entries that ended before this time were due. */
-  readonly before: string;
-  readonly apps: readonly AppPurge[];
-  /** What retention dropped from the journal. */
-  readonly trimmed?: Trimmed;
-  readonly errors: readonly string[];
 }
 
 export async function purge(env: Env, apps: readonly AppHandle[], options: PurgeOptions): Promise<PurgeResult> {

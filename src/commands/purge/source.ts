@@ -3,6 +3,7 @@ import { whileStopped } from "../../access/close/pause.ts";
 import type { App, Source, Store } from "../../model/app.ts";
 import { type Env, type RunEnv, retrying, stopIfInterrupted, wait } from "../../model/env.ts";
 import { SECOND } from "../../model/time.ts";
+import type { SourcePurge } from "./result.ts";
 
 /** How long one batch should hold its locks, in milliseconds. */
 const BATCH_TIME = 150;
@@ -11,16 +12,6 @@ const [LEAST_BATCH, FIRST_BATCH, MOST_BATCH] = [50, 500, 50_000];
 const LEAST_PAUSE = 30;
 /** How long counting may take where it only informs. */
 const COUNTING_TIME = SECOND;
-
-export interface SourcePurge {
-  readonly source: string;
-  readonly kind: Source["kind"];
-  removed: number;
-  /** Expired entries that are still there. Null if the source failed. */
-  left: number | null;
-  /** False when counting was cut short too, so that `left` is a lower bound. */
-  leftIsExact: boolean;
-}
 
 export interface PassOptions {
   /** Entries that ended before this go. */

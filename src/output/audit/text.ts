@@ -1,4 +1,5 @@
-import { type AuditResult, type Concerned, type Finding, SEVERITIES } from "../../commands/audit/result.ts";
+import type { AuditResult, Concerned, Finding } from "../../commands/audit/result.ts";
+import { SEVERITIES } from "../../commands/audit/severity.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";
 import { CODE } from "../fit.ts";

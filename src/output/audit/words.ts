@@ -1,5 +1,5 @@
-import type { Policy, Range } from "../../commands/audit/policy.ts";
-import { type AuditResult, type Concerned, fails, SEVERITIES, type Severity } from "../../commands/audit/result.ts";
+import type { AuditResult, Concerned, Policy, Range } from "../../commands/audit/result.ts";
+import { fails, SEVERITIES, type Severity } from "../../commands/audit/severity.ts";
 import { formatDuration } from "../../model/time.ts";
 import type { Bar, Tone } from "../document/model.ts";
 import { count } from "../text.ts";

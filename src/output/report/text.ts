@@ -1,4 +1,5 @@
-import type { PersonEvidence, ReportResult, RunEvidence, Status } from "../../commands/evidence/result.ts";
+import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
+import type { Status } from "../../commands/evidence/status.ts";
 import { chunks } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
 import { inTone } from "../document/tones.ts";

@@ -5,10 +5,10 @@ import type {
   PersonEvidence,
   ReportResult,
   RunEvidence,
-  Status,
 } from "../../commands/evidence/result.ts";
-import type { LogCheck } from "../../model/journal.ts";
+import type { Status } from "../../commands/evidence/status.ts";
 import { groupBy } from "../../model/lists.ts";
+import type { LogCheck } from "../../model/result.ts";
 import { formatDuration } from "../../model/time.ts";
 import type { Tone } from "../document/model.ts";
 import { acceptanceText } from "../remarks.ts";

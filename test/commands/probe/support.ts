@@ -1,4 +1,4 @@
-import type { ProbeCheck } from "../../../src/commands/probe/probe.ts";
+import type { ProbeCheck } from "../../../src/commands/probe/result.ts";
 import { passwordOf } from "../../support/app.ts";
 
 /** The `probe:` settings for the demo app. */

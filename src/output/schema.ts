@@ -1,20 +1,29 @@
+// The JSON Schema of what every command prints with --json.
 import * as z from "zod";
-import { changesResult, reviewResult } from "../../commands/review/result.ts";
-import { whoseSchema } from "../../commands/whose/result.ts";
-import { accept, access, inspect, link, offboard, purge, restore } from "./access.ts";
-import { checklist, clock, demo, doctor, init, probe } from "./checks.ts";
-import { audit, log, logVerify, report } from "./evidence.ts";
-import { text } from "./parts.ts";
-import { profileList, profileShow, profileTest } from "./profile.ts";
+import { accept, inspect, link, offboard, restore } from "../access/results.ts";
+import { audit } from "../commands/audit/result.ts";
+import { checklist } from "../commands/checklist/result.ts";
+import { clock } from "../commands/clock/result.ts";
+import { demo } from "../commands/demo/result.ts";
+import { doctor } from "../commands/doctor/result.ts";
+import { log, logVerify, report } from "../commands/evidence/result.ts";
+import { init } from "../commands/init/result.ts";
+import { probe } from "../commands/probe/result.ts";
+import { profileList, profileShow, profileTest } from "../commands/profile/result.ts";
+import { purge } from "../commands/purge/result.ts";
+import { changesResult, reviewResult } from "../commands/review/result.ts";
+import { whoseSchema } from "../commands/whose/result.ts";
+import { access } from "../model/result.ts";
+import { text } from "../model/schema.ts";
 
-const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
+const RESULTS: Readonly<Record<string, z.ZodObject>> = {
   init,
   doctor,
   inspect,
   offboard,
-  contain: { ...access, changes: changesResult.optional().describe("With --since") },
+  contain: access.extend({ changes: changesResult.optional().describe("With --since") }),
   revoke: access,
-  whose: { ...whoseSchema.shape, run: text.optional(), revocation: z.object(access).optional() },
+  whose: whoseSchema.extend({ run: text.optional(), revocation: access.optional() }),
   verify: access,
   restore,
   link,
@@ -22,8 +31,8 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   purge,
   clock,
   audit,
-  review: reviewResult.shape,
-  changes: changesResult.shape,
+  review: reviewResult,
+  changes: changesResult,
   probe,
   checklist,
   log,
@@ -33,14 +42,14 @@ const RESULTS: Readonly<Record<string, z.ZodRawShape>> = {
   "profile show": profileShow,
   "profile test": profileTest,
   demo,
-  completion: { shell: text, script: text },
+  completion: z.object({ shell: text, script: text }),
 };
 
 const schema = z.literal(1);
 
 const output = z
   .union([
-    ...Object.entries(RESULTS).map(([command, shape]) =>
+    ...Object.entries(RESULTS).map(([command, { shape }]) =>
       z.object({ schema, command: z.literal(command), ...shape }).meta({ id: command.replace(" ", "-") }),
     ),
     z
