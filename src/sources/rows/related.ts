@@ -83,6 +83,8 @@ async function nameOf(
   row: Row,
 ): Promise<string | undefined> {
   const parents = await RowTable.open(database, table);
+  // A right must be taken even where its name may not be read.
+  if (parents.table.isForbidden) return `${field} ${textOf(row[field])}`;
   const [found] = await parents.select(names, parents.oneOf(key, [row[field] ?? null]));
   return found && names.map((name) => textOf(found[name])).join("/");
 }

@@ -38,7 +38,9 @@ async function targetOf(
   const reference = from.table.references.find((each) => each.column === column);
   const noun = ID_ENDING.test(column) ? column.replace(ID_ENDING, "") : undefined;
   for (const candidate of reference ? [reference.table] : noun ? [`${noun}s`, noun] : []) {
-    if (!(await from.database.table(candidate))) continue;
+    const found = await from.database.table(candidate);
+    // A right must be taken even where its name may not be read.
+    if (!found || found.isForbidden) continue;
     const table = await RowTable.open(from.database, candidate);
     const key = reference && table.has(reference.to) ? reference.to : table.key[0];
     const name = NAME_COLUMNS.find((each) => table.has(each));

@@ -179,7 +179,7 @@ describe("Gitea with sessions in its SQLite database", () => {
     expect(await gitea.inconsistencies()).toEqual([]);
   });
 
-  test("restore leaves out a team that has gone, with the access it gave, and keeps a right given anew", async () => {
+  test("restore leaves out a team that has gone, with the access it gave, and withdraws a right given since", async () => {
     await gitea.addPerson("back");
     await gitea.api("POST /orgs/acme/repos", { name: "vault", private: true });
     const team = await gitea.api("POST /orgs/acme/teams", { name: "gone", permission: "admin", units: ["repo.code"] });
@@ -196,8 +196,10 @@ describe("Gitea with sessions in its SQLite database", () => {
     const { items } = (await change(config, "restore", "back")).json.accounts[0];
     expect(items.filter(({ status }) => status !== "restored")).toMatchObject([
       { label: "acme/gone", cause: "the team no longer exists" },
+      { source: "collaborations", label: "admin/shared", status: "withheld" },
+      { source: "repository-access", label: "admin/shared", status: "withheld" },
     ]);
-    expect(await access()).toEqual([{ name: "shared", mode: 1 }]);
+    expect(await access()).toEqual([{ name: "shared", mode: 2 }]);
     expect(await query(`select id from team_user where team_id = ${team.id}`)).toEqual([]);
     expect(await gitea.inconsistencies()).toEqual([]);
   });
@@ -300,7 +302,10 @@ describe("Gitea with sessions in memory", () => {
   afterAll(() => gitea?.stop());
 
   test("offboard closes the account, and says that enabling it would revive its sessions", async () => {
-    const { offboarded } = await proveOffboarding(gitea, config, { survivorsOnceEnabled: ["session"] });
+    const { offboarded } = await proveOffboarding(gitea, config, {
+      survivorsOnceEnabled: ["session"],
+      notLookedUp: ["session"],
+    });
     expect(targetOf({ json: offboarded }).notes.join()).toContain("it must end before a restore. Restart Gitea");
   });
 

@@ -65,11 +65,15 @@ test.each(
     "Redis sessions": () => ({ sessions: redis }),
     "encrypted Redis sessions": () => ({ sessions: redis, encrypt: true }),
   }),
-)("every credential ends, and the vendor with her id keeps his: %s", async (_name, options) => {
+)("every credential ends, and the vendor with her id keeps his: %s", async (name, options) => {
   const app = await start(await options());
   const config = await initConfig([app.folder, "--name", "shop"]);
   const vendor = await app.signInVendor("alice");
-  const { offboarded } = await proveOffboarding(app, config, { user: ALICE, verdict: "closing" });
+  const { offboarded } = await proveOffboarding(app, config, {
+    user: ALICE,
+    verdict: "closing",
+    notLookedUp: name.includes("Argon2") ? ["reset link"] : [],
+  });
   expect(exposureIds(offboarded)).toEqual(["shop/passport-cookie/2"]);
   await expectAllWork(vendor);
   expect(await app.db.query("select model_type from model_has_permissions where model_id = 2")).toEqual([

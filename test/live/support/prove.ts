@@ -59,6 +59,8 @@ export interface Expected {
   survivorsOnceEnabled?: string[];
   /** What sessctl is to call alice, where the app has no login names. */
   user?: string;
+  /** Credentials that `whose` cannot find in this set-up. */
+  notLookedUp?: string[];
   /** More arguments for `offboard`. */
   args?: string[];
 }
@@ -80,7 +82,8 @@ export async function proveOffboarding(apps: LiveApp | LiveApp[], config: string
   const inspected = await run(config, "inspect", user);
   expect(inspected.status, inspected.output).toBe(0);
 
-  const proveRevoked = await proveWhose(config, alice, malice);
+  const canBeFound = ({ name }: Credential) => !expected.notLookedUp?.includes(name);
+  const proveRevoked = await proveWhose(config, alice.filter(canBeFound), malice.filter(canBeFound));
 
   const offboarded = await offboard(config, user, ...args);
   expect(offboarded.json.verdict, offboarded.output).toBe(verdict);
