@@ -6,7 +6,7 @@ import { colour, inColourOf } from "./colour.ts";
 import { accountName, factorList, isCarried, stepsInWords } from "./holdings.ts";
 import { noteLines, openLines } from "./remarks.ts";
 import { scrubLines } from "./scrub.ts";
-import { type Cell, type Row, table } from "./table.ts";
+import { type Cell, type Row, table, tableLines } from "./table.ts";
 import { blocks, count, firstOf, moment, plain, relative } from "./text.ts";
 
 interface Wording {
@@ -109,7 +109,8 @@ function resultTable({ apps }: AccessResult): string {
       ),
     ];
   });
-  return table(["App", "Account", "Verdict", "Removed"], rows);
+  // What is not closed is never cut off, however long the list.
+  return [...tableLines(["App", "Account", "Verdict", "Removed"], () => rows)].join("").trimEnd();
 }
 
 /** A fingerprint is looked for in every app, and is in one. */

@@ -18,9 +18,10 @@ const GAP = "  ";
 
 /** Nothing is drawn without rows. */
 export function table(head: readonly string[], rows: readonly Row[]): string {
-  const rest = rows.length - MOST_ROWS;
-  const drawn = [...tableLines(head, () => rows.slice(0, MOST_ROWS))].join("").trimEnd();
-  return rest > 0 ? `${drawn}\n… and ${count(rest, "more row")}; --json has them all` : drawn;
+  const left = rows.filter((row) => row.length > 1).slice(MOST_ROWS);
+  const shown = left[0] ? rows.slice(0, rows.indexOf(left[0])) : rows;
+  const drawn = [...tableLines(head, () => shown)].join("").trimEnd();
+  return left.length > 0 ? `${drawn}\n… and ${count(left.length, "more row")}; --json has them all` : drawn;
 }
 
 /** For a table of any length. `rows` is called twice: to measure, and to draw. */

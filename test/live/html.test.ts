@@ -30,7 +30,7 @@ async function open(name: string, ...args: string[]) {
 
   const folder = process.env.SESSCTL_TEST_SCREENSHOTS ?? site.root;
   await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
-  await page.pdf({ path: join(folder, `${name}.pdf`), format: "A4" });
+  const pdf = await page.pdf({ path: join(folder, `${name}.pdf`), format: "A4" });
   const overflowing = (selector: string) =>
     page.$$eval(selector, (all) =>
       all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent),
@@ -42,7 +42,7 @@ async function open(name: string, ...args: string[]) {
   await page.emulateMedia({ media: "print" });
   await page.screenshot({ path: join(folder, `${name}-print.png`), fullPage: true });
   expect(await overflowing("html, .scroll, td, th")).toEqual([]);
-  return page;
+  return Object.assign(page, { printedPages: pdf.toString("latin1").match(/\/Type \/Page\b/g).length });
 }
 
 test("the audit's chart has a bar for each app, as long as its findings", async () => {
@@ -60,19 +60,20 @@ test("the audit's chart has a bar for each app, as long as its findings", async 
 
 test("the report's timeline shows when each way in closed or will close", async () => {
   const page = await open("leavers", "report", "--from", "leavers.csv");
-  const table = page.locator("table", { hasText: "portal: alice" });
+  const table = page.locator("table", { hasText: "alice (id 2)" });
   const row = (text: string) => table.locator("tr", { hasText: text }).first();
   const x = async (text: string) => (await row(text).locator("circle").boundingBox()).x;
-  expect(await row("sessions").innerText()).toMatch(/(\d{4}-\d\d-\d\d [\d:]{8}\s+){2}/);
+  expect(await row("session").innerText()).toMatch(/roles: .*staff\s+closed\s+(\d{4}-\d\d-\d\d [\d:]{8}\s+){2}/);
   expect(await row("jwt").innerText()).toMatch(/will close\s+\d{4}-/);
   expect(await row("sso").innerText()).toMatch(/accepted\s+\d{4}-/);
-  expect(await x("jwt")).toBeGreaterThan((await x("sessions")) + 20);
+  expect(await x("jwt")).toBeGreaterThan((await x("session")) + 20);
   expect(await page.locator("tr", { hasText: "came back" }).innerText()).toContain("still open");
   expect(await page.locator("h2", { hasText: "malice" }).innerText()).toContain("never offboarded");
 });
 
-test("one run's report", async () => {
+test("one leaver's report is one printed page", async () => {
   const page = await open("run", "report", "last");
-  expect(await page.locator(".verdict strong").innerText()).toBe("CLOSED");
-  expect(await page.locator("main").innerText()).toMatch(/shop\s+no run on record looked.*does not claim/s);
+  expect(page.printedPages).toBe(1);
+  expect(await page.locator(".verdict strong").innerText()).toBe("UNKNOWN");
+  expect(await page.locator("main").innerText()).toMatch(/shop: no run on record looked.*does not claim/s);
 });

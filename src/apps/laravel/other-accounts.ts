@@ -13,8 +13,7 @@ export function otherAccountsReviewer({ site, options: { otherAccounts = [] } }:
         summary: `An account in the table ${name} has this person's address, and was left alone.`,
         remedy: `If it is the same person, add an app with accounts.table: ${name} to the config, and run this again.`,
       };
-      const note = `The table ${name} holds accounts too. None has this person's address.`;
-      remarks.push((await table.exists(table.oneOf("email", who.emails, { ignoreCase: true }))) ? exposure : { note });
+      if (await table.exists(table.oneOf("email", who.emails, { ignoreCase: true }))) remarks.push(exposure);
     }
     return remarks;
   };

@@ -52,7 +52,13 @@ export async function passportPart(schema: Schema): Promise<Part> {
   for (const [name, rows, more] of owned) {
     if (!rows) continue;
     const mapping = { ...common, ...more, table: rows.table.name, owner: "user_id" };
-    sources.push(mapSource(schema.site, name, mapping, { where: foreign && (() => sql`client_id not in ${foreign}`) }));
+    const where = foreign && (() => sql`client_id not in ${foreign}`);
+    sources.push(
+      mapSource(schema.site, name, mapping, {
+        where,
+        ...(rows === access && { amend: () => ({ leaves: { note: SIGNED } }) }),
+      }),
+    );
   }
 
   let orphaned: Promise<Exposure[]> | undefined;
@@ -64,7 +70,7 @@ export async function passportPart(schema: Schema): Promise<Part> {
         outlives: ["token"],
         async find({ revokedAt }) {
           orphaned ??= refresh && orphans(schema, refresh, access);
-          return [{ note: SIGNED }, ...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
+          return [...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
         },
       },
     ],

@@ -1,4 +1,5 @@
 import type { AcceptResult } from "../../access/results.ts";
+import { judge, judgeExposure } from "../../access/result/verdict.ts";
 import { isClosed } from "../../access/who/ledger.ts";
 import { skippedResults } from "../../access/who/skipped.ts";
 import { acceptancesOf } from "../../model/acceptance.ts";
@@ -171,6 +172,11 @@ export class History {
       const closure = add(target.person, target.account);
       closure.see(observation, target);
       this.#revocations.push(closure);
+    }
+    // An account that may be the person's was left alone.
+    for (const { person, exposures } of untouched.filter((each) => each.exposures.length > 0)) {
+      const nothing = { account: null, steps: [], holdings: [], notes: [] };
+      add(person, null).see(observation, { person, ...nothing, exposures, ...judge(exposures.map(judgeExposure)) });
     }
     const causes = [...errors, ...untouched.flatMap(({ message }) => message ?? [])];
     if (targets.length === 0 && causes.length > 0)

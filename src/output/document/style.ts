@@ -42,5 +42,6 @@ th { background: #f5f6f8; color: var(--faint); font-size: 0.9em; vertical-align:
 @page { margin: 14mm 12mm; }
 @media print {
   html { font-size: 12px; } body { max-width: none; padding: 0; } .scroll { overflow: visible; } table { min-width: 0; }
-  h2, h3, dl, .group { break-after: avoid; } tr, dl, .verdict, .chart { break-inside: avoid; }
+  h2, h3, .group, dl:has(+ .scroll) { break-after: avoid; }
+  th, td { padding-block: 0.2rem; } h2, h3 { margin-top: 1.3rem; } tr, dl, .verdict, .chart { break-inside: avoid; }
 }`;

@@ -47,11 +47,8 @@ function* blocksOf(result: ReportResult, verbose: boolean): Generator<Block> {
     facts: [
       ["Audit log", words.logSentence(log)],
       ["Head hash", log.head && { text: log.head, code: true }],
+      ["Controls", { lines: controls.map(({ id, about }) => `${id}: ${about}`) }],
     ],
-  };
-  yield {
-    columns: [{ title: "Control", width: 30 }, { title: "Subject" }],
-    rows: controls.map(({ id, about }) => [id, about]),
   };
   yield { paragraph: words.NO_CLAIM };
 }
@@ -60,9 +57,12 @@ function remarksOn(person: PersonEvidence): Block[] {
   const rows = words
     .exposuresOf(person)
     .map((exposure): Cell[] => [{ text: exposure.id, code: true }, exposure.summary, words.exposureState(exposure)]);
-  const notes = person.accounts.flatMap(({ app, notes }) => notes.map((note) => ["Note", `${app}: ${note}`] as const));
+  const notes = person.accounts.flatMap(({ app, notes }) => notes.map((note) => `${app}: ${note}`));
   const columns = [{ title: "Exposure", width: 22 }, { title: "What it is" }, { title: "State" }];
-  return [...(rows.length > 0 ? [{ columns, rows }] : []), ...(notes.length > 0 ? [{ facts: notes }] : [])];
+  return [
+    ...(rows.length > 0 ? [{ columns, rows }] : []),
+    ...(notes.length > 0 ? [{ facts: [["Notes", { lines: notes }] as const] }] : []),
+  ];
 }
 
 function runTable(runs: readonly RunEvidence[]): Block[] {

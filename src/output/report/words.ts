@@ -59,16 +59,13 @@ export function factsOf(person: PersonEvidence): [string, string][] {
     ["Leaving date", leavesOn],
     ["Closed", closedAt && [moment(closedAt), delayOf(person, " the leaving date began")].filter(Boolean).join(", ")],
     ["Will close", closesAt && moment(closesAt)],
-    ["Latest verification", accounts.length > 0 ? verificationOf(accounts) : undefined],
-    ...accounts.map(({ app, held, account }): [string, string | undefined] => [
-      `Addresses in ${app} when contained`,
-      held && account?.emails.join(", "),
-    ]),
+    ["Latest verification", byApps(accounts, verificationOf)],
+    ["Addresses when contained", byApps(accounts, ({ held, account }) => (held && account?.emails.join(", ")) || "")],
     ...accounts.map(({ app, restoredAt, restoredWith }): [string, string | undefined] => [
       "Restored",
       restoredAt && `in ${app} at ${moment(restoredAt)}${restoredWith ? `, with the address ${restoredWith}` : ""}`,
     ]),
-    ...(status === "not-due" ? [] : untouched.map((gap): [string, string] => [gap.app, gapText(gap)])),
+    ["Other apps", status === "not-due" ? undefined : byApps(untouched, gapText)],
   ];
   return facts.flatMap(([name, value]) => (value ? [[name, value]] : []));
 }
@@ -78,18 +75,19 @@ export function delayOf({ leavingToClosureMs: ms }: PersonEvidence, since = ""):
   return `${formatDuration(ms)} ${ms < 0 ? "before" : "after"}${since}`;
 }
 
-function verificationOf(accounts: readonly AccountEvidence[]): string {
-  const texts = groupBy(accounts, ({ verification }) =>
-    verification ? `${verification.verdict} at ${moment(verification.at)}` : "none since the run's own read-back",
-  );
-  return [...texts]
-    .map(([text, same]) => (texts.size > 1 ? `${same.map(({ app }) => app).join(", ")}: ${text}` : text))
-    .join("; ");
+function verificationOf({ verification }: AccountEvidence): string {
+  return verification ? `${verification.verdict} at ${moment(verification.at)}` : "none since the run's own read-back";
 }
 
-export function gapText({ why, message }: AppGap): string {
+/** Each text once, after the apps of which it is true. */
+function byApps<T extends { app: string }>(parts: readonly T[], textOf: (part: T) => string): string {
+  const texts = [...groupBy(parts, textOf)].filter(([text]) => text);
+  return texts.map(([text, same]) => `${same.map(({ app }) => app).join(", ")}: ${text}`).join("; ");
+}
+
+export function gapText({ why, message, exposures }: AppGap): string {
   return {
-    "no-match": "no account was found",
+    "no-match": exposures.length > 0 ? "no account was certain" : "no account was found",
     pending: "it has not answered yet; run sessctl verify --fix",
     refused: `refused: ${message}`,
     skipped: `skipped: ${message}`,

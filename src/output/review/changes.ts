@@ -2,21 +2,22 @@
 import type { Change, ChangesResult } from "../../commands/review/result.ts";
 import { groupBy } from "../../model/lists.ts";
 import { colour } from "../colour.ts";
-import { table } from "../table.ts";
+import { type Row, table } from "../table.ts";
 import { count, moment, plain } from "../text.ts";
 import { gapsOf } from "./words.ts";
 
 export function changesText(result: ChangesResult): string {
   const { since, changes, apps } = result;
-  const rows = changes.map((change) => {
+  const cells = changes.map((change) => {
     const { app, account, what, how, detail, takenAt } = change;
     const title = what === "left-behind" ? "left behind" : `${how} ${what.replace("-", " ")}`;
-    return [
-      whenOf(change),
-      [account ? `${app}: ${account.name}` : app],
-      [`${title}${detail ? `: ${detail}` : ""}${takenAt ? " (now revoked)" : ""}`],
-    ];
+    const text = `${title}${detail ? `: ${detail}` : ""}${takenAt ? " (now revoked)" : ""}`;
+    return { when: whenOf(change), who: account ? `${app}: ${account.name}` : app, text };
   });
+  const rows = cells.flatMap(({ when, who, text }, index): Row[] => [
+    ...(who === cells[index - 1]?.who ? [] : [[{ text: who, paint: colour.bold }]]),
+    [when.map((line) => `  ${line}`), text],
+  ]);
   const byGap = groupBy(
     apps.flatMap(({ app, cannotKnow }) => cannotKnow.map((gap) => ({ app, gap }))),
     ({ gap }) => gap,
@@ -30,7 +31,7 @@ export function changesText(result: ChangesResult): string {
     colour.bold(
       `${changes.length === 0 ? "No changes" : count(changes.length, "change")} found since ${moment(since)}.`,
     ),
-    table(["When (UTC)", "Account", "Change"], rows),
+    table(["When (UTC)", "Change"], rows),
     ...gapsOf(result).map((gap) => colour.magenta(plain(`NOT READ ${gap}`))),
     compared && `Compared with the snapshots from ${moment(compared)} on.`,
     colour.bold("What this cannot know:"),

@@ -3,7 +3,7 @@ import type { ReviewedPerson, ReviewResult } from "../../commands/review/result.
 import { csv } from "../document/csv.ts";
 import type { Block, Document, Row } from "../document/model.ts";
 import { count, moment } from "../text.ts";
-import { credentialsOf, gapsOf, pairText, ROSTER, summaryOf, WHY } from "./words.ts";
+import { credentialsOf, gapsOf, pairText, ROSTER, rightLines, summaryOf, WHY } from "./words.ts";
 
 export function reviewDocument(result: ReviewResult): Document {
   return { title: "Access review", subtitle: `Made by sessctl at ${moment(result.at)}`, blocks: blocksOf(result) };
@@ -56,7 +56,7 @@ function* rowsOf(people: readonly ReviewedPerson[]): Generator<Row> {
           tone: isInUse ? (admin ? "waiting" : "mild") : "quiet",
           below: admin && !isInUse ? "administrator" : undefined,
         },
-        { lines: rights },
+        { lines: rightLines(rights) },
         { lines: credentialsOf(account) },
         lastUsedAt?.slice(0, 10) ?? "",
       ];

@@ -4,7 +4,7 @@ import { colour } from "../colour.ts";
 import { CODE } from "../fit.ts";
 import { type Row, tableLines } from "../table.ts";
 import { blocks, count, plain } from "../text.ts";
-import { credentialsOf, gapsOf, pairText, ROSTER, summaryOf, WHY } from "./words.ts";
+import { credentialsOf, gapsOf, pairText, ROSTER, rightLines, summaryOf, WHY } from "./words.ts";
 
 const MOST_PEOPLE = 200;
 const MOST_PAIRS = 20;
@@ -23,7 +23,7 @@ export function* reviewText(result: ReviewResult, cut: boolean): Generator<strin
           [`  ${app}: ${name}`, ...(state === "enabled" ? [] : [`  ${state}`])],
           [
             ...(admin ? ["ADMINISTRATOR"] : []),
-            ...some(rights, MOST_RIGHTS),
+            ...rightLines(some(rights, MOST_RIGHTS)),
             ...rest(rights, MOST_RIGHTS, "more right"),
           ],
           [...credentialsOf(account), ...(lastUsedAt ? [`used ${lastUsedAt.slice(0, 10)}`] : [])],

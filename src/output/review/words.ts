@@ -1,5 +1,6 @@
 // The words that the table, the page and the CSV of a review share.
 import type { Pair, ReviewedAccount, ReviewedPerson, ReviewResult } from "../../commands/review/result.ts";
+import { groupBy } from "../../model/lists.ts";
 import { count } from "../text.ts";
 
 export const WHY: Readonly<Record<Pair["why"], string>> = {
@@ -17,6 +18,13 @@ export const ROSTER: Readonly<Record<NonNullable<ReviewedPerson["roster"]>, stri
 export function credentialsOf({ tokens, keys, secondFactors }: ReviewedAccount): string[] {
   const amounts = { token: tokens, key: keys, "second factor": secondFactors };
   return Object.entries(amounts).flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []));
+}
+
+/** "teams: a" and "teams: b" become "teams: a, b". */
+export function rightLines(rights: readonly string[]): string[] {
+  return [...groupBy(rights, (right) => /^[^ :]+: /.exec(right)?.[0] ?? "")].map(
+    ([source, same]) => source + same.map((right) => right.slice(source.length)).join(", "),
+  );
 }
 
 export function pairText({ accounts }: Pair): string {

@@ -204,6 +204,11 @@ test("purge goes by gcMaxLifetime, which ends no session by itself", async (cont
 
   const { holdings } = targetOf((await run(config, "inspect", "alice")).json);
   expect(holdings.filter(({ kind }) => kind === "session")).toMatchObject([{ expired: false }]);
+  const backlog = async (file) =>
+    (await run(file, "audit")).json.findings.find(({ code }) => code === "backlog")?.count;
+  expect(await backlog(config)).toBe(2);
+  age(visitor, 25 * 60);
+  expect(await backlog(await withProfile(app, {}))).toBe(1);
   expect((await run(config, "purge")).status).toBe(0);
   expect([visitor, alice, malice].map((browser) => existsSync(fileOf(app, browser)))).toEqual([false, false, true]);
 });
