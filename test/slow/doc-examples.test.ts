@@ -32,7 +32,7 @@ describe("a console example prints what it shows, in the demo's folder", () => {
   /** Without what differs from run to run: times, ids, widths. */
   const steady = (text: string) =>
     text
-      .replace(/\b[\da-f]{6,}\b|\d{4}-\d\d-\d\d[\d:. TZ]*|\d+(\.\d+)?(ms|[smhd])\b/g, "")
+      .replace(/\b[\da-f]{6,}\b|\d{4}-\d\d-\d\d[\d:. TZ]*|\d+(\.\d+)?(ms|[smhd])\b|\b(now|ago)\b/g, "")
       .replace(/[\s─]+/g, " ")
       .trim();
 

@@ -1,5 +1,5 @@
-import type { AcceptResult } from "../../access/results.ts";
 import { judge, judgeExposure } from "../../access/result/verdict.ts";
+import type { AcceptResult } from "../../access/results.ts";
 import { isClosed } from "../../access/who/ledger.ts";
 import { skippedResults } from "../../access/who/skipped.ts";
 import { acceptancesOf } from "../../model/acceptance.ts";
