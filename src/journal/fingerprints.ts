@@ -3,12 +3,11 @@ import { sql } from "kysely";
 import type { Revoked } from "../model/journal.ts";
 import { chunks, uniqueBy } from "../model/lists.ts";
 import type { Database } from "../stores/sql/database.ts";
-import type { Reader } from "./schema.ts";
+import { type Reader, rowsFrom } from "./schema.ts";
 
 const BATCH = 5000;
 
 export async function addRevoked(database: Database, app: string, credentials: readonly Revoked[]): Promise<void> {
-  const elements = database.dialect === "sqlite" ? sql`jsonb_each` : sql`json_array_elements`;
   for (const batch of chunks(credentials, BATCH)) {
     // PostgreSQL refuses to update one row twice in a statement.
     const distinct = uniqueBy(batch, ({ fingerprint, owners }) => `${fingerprint} ${owners}`);
@@ -16,7 +15,7 @@ export async function addRevoked(database: Database, app: string, credentials: r
     await database.execute(sql`
       insert into sessctl_revoked (app, fingerprint, owners, at, expires_at)
       select ${app}, value ->> 0, value ->> 1, cast(value ->> 2 as double precision), cast(value ->> 3 as double precision)
-      from ${elements}(${JSON.stringify(rows)}) where true
+      from ${rowsFrom(database, rows)} where true
       on conflict (app, fingerprint, owners) do update set at = excluded.at, expires_at = excluded.expires_at`);
   }
 }

@@ -1,12 +1,14 @@
 // The audit log: a chain of signed entries, and how it is appended to and read.
 import { sql } from "kysely";
 import { StoreError } from "../model/errors.ts";
-import type { LogEntry, LogEvent } from "../model/journal.ts";
+import type { LogEntry } from "../model/journal.ts";
+import { chunks } from "../model/lists.ts";
 import type { Database } from "../stores/sql/database.ts";
 import type { Sign } from "./key.ts";
 import { type Reader, readMeta, writeMeta } from "./schema.ts";
 
 const PAGE = 200;
+const ENTRIES_AT_ONCE = 1000;
 
 /** A place in the chain. */
 export interface Mark {
@@ -19,6 +21,8 @@ export interface Stored extends Mark {
   readonly run: string;
   readonly entry: string;
 }
+
+export type Unchained = Pick<Stored, "run" | "entry">;
 
 /** "start" is the last entry that retention dropped, and "end" the last one written. */
 type MarkName = "start" | "end";
@@ -34,19 +38,23 @@ export function hashOf(sign: Sign, previous: Mark, entry: string): string {
 }
 
 /** Called in a write transaction, of which there is one at a time. */
-export async function append(database: Database, sign: Sign, event: LogEvent): Promise<void> {
-  const previous = await lastMark(database, sign);
-  const entry = JSON.stringify(event);
-  const mark = { seq: previous.seq + 1, hash: hashOf(sign, previous, entry) };
-  await database.execute(sql`
-    insert into sessctl_log (seq, run, entry, hash) values (${mark.seq}, ${event.run}, ${entry}, ${mark.hash})`);
-  await writeMark(database, sign, "end", mark);
+export async function append(database: Database, sign: Sign, entries: readonly Unchained[]): Promise<void> {
+  let last = await lastMark(database, sign);
+  for (const some of chunks(entries, ENTRIES_AT_ONCE)) {
+    const rows = some.map(({ run, entry }) => {
+      last = { seq: last.seq + 1, hash: hashOf(sign, last, entry) };
+      return sql`(${last.seq}, ${run}, ${entry}, ${last.hash})`;
+    });
+    await database.execute(sql`insert into sessctl_log (seq, run, entry, hash) values ${sql.join(rows)}`);
+  }
+  await writeMark(database, sign, "end", last);
 }
 
 /** A damaged log must not stop an offboarding, and the next entry must not heal it. */
 async function lastMark(database: Database, sign: Sign): Promise<Mark> {
-  const end = await readMark(database, sign, "end");
-  const [row] = await database.query(sql`select max(seq) as seq from sessctl_log`);
+  const [row] = await database.query(sql`
+    select max(seq) as seq, (select value from sessctl_meta where name = 'end') as mark from sessctl_log`);
+  const end = parseMark(sign, "end", String(row?.mark));
   const seq = Number(row?.seq);
   return end && end.seq >= seq ? end : { seq, hash: "" };
 }
@@ -75,7 +83,11 @@ export function toEntry({ seq, hash, entry }: Stored): LogEntry {
 
 /** Undefined if it is missing, or was not written with the key. */
 export async function readMark(reader: Reader, sign: Sign, name: MarkName): Promise<Mark | undefined> {
-  const [seq, hash = "", signature] = (await readMeta(reader, name))?.split(" ") ?? [];
+  return parseMark(sign, name, await readMeta(reader, name));
+}
+
+function parseMark(sign: Sign, name: MarkName, text = ""): Mark | undefined {
+  const [seq, hash = "", signature] = text.split(" ");
   return signature === sign("mark", `${name} ${seq} ${hash}`) ? { seq: Number(seq), hash } : undefined;
 }
 

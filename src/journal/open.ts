@@ -4,14 +4,14 @@ import { codeOf, messageOf, Refusal, StoreError } from "../model/errors.ts";
 import type { Journal, JournalWriter } from "../model/journal.ts";
 import type { Secret } from "../model/secret.ts";
 import { SECOND } from "../model/time.ts";
-import { Queue } from "../stores/queue.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { isDatabaseUrl, openDatabase } from "../stores/sql/open.ts";
+import { WriteBuffer } from "./buffer.ts";
 import { createPrivateFile, hasContent, keyBeside } from "./files.ts";
 import { addRevoked, dropRevoked, findRevoked } from "./fingerprints.ts";
 import { type Sign, signer } from "./key.ts";
 import { takeLock } from "./locks.ts";
-import { append, readStored, startLog, toEntry } from "./log.ts";
+import { readStored, startLog, toEntry } from "./log.ts";
 import { registersOf } from "./registers.ts";
 import { migrate, proveWritable, type Reader, readFormat } from "./schema.ts";
 import { trim } from "./trim.ts";
@@ -77,20 +77,21 @@ function assemble(
 ): OpenJournal {
   const reader: Reader = exists ? database : { query: async () => [] };
   const holders: Database[] = [];
-  const appends = new Queue();
-  const writer: JournalWriter = {
-    ...registersOf(database),
-    addRevoked: (app, credentials) => addRevoked(database, app, credentials),
-    dropRevoked: (app, fingerprint) => dropRevoked(database, app, fingerprint),
-    log: (event) => appends.run(() => append(database, sign, event)),
-  };
 
   async function write<T>(work: (journal: JournalWriter) => Promise<T>): Promise<T> {
     if (mode === "read") throw new Error("the journal was opened for reading");
     return database.transaction(async () => {
       // Writers take turns on this row. `alone` would wait for an app that is in the same database.
       await database.query(sql`select 1 from sessctl_meta where name = 'format' ${database.forUpdate}`);
-      return work(writer);
+      const buffer = new WriteBuffer(database, sign);
+      const result = await work({
+        ...registersOf(database, buffer),
+        addRevoked: (app, credentials) => addRevoked(database, app, credentials),
+        dropRevoked: (app, fingerprint) => dropRevoked(database, app, fingerprint),
+        log: (event) => buffer.log(event),
+      });
+      await buffer.flush();
+      return result;
     });
   }
 
@@ -101,7 +102,7 @@ function assemble(
     write,
     fingerprint: (secret) => sign("fingerprint", secret.reveal()).slice(0, 16),
     findRevoked: (app, fingerprints) => findRevoked(reader, app, fingerprints),
-    trim: (before) => write(() => trim(database, sign, writer, before)),
+    trim: (before) => write((writer) => trim(database, sign, writer, before)),
     async *readLog(filter) {
       for await (const stored of readStored(reader, filter?.run)) yield toEntry(stored);
     },

@@ -1,8 +1,9 @@
 // The journal's key-value tables, called registers: the ledger, undo data, runs and the rest.
 import { sql } from "kysely";
 import type { Registers, WritableRegister } from "../model/journal.ts";
-import { chunks } from "../model/lists.ts";
+import { chunks, groupBy, unique } from "../model/lists.ts";
 import type { Row, Sql } from "../stores/sql/database.ts";
+import type { Change, WriteBuffer } from "./buffer.ts";
 import type { Reader } from "./schema.ts";
 
 const KEYS_AT_ONCE = 5000;
@@ -10,60 +11,62 @@ const PAGE = 1000;
 /** With more texts to search for, reading every value is quicker. */
 const MOST_TEXTS = 20;
 
-const REPLACE = sql`update set value = excluded.value`;
-
 type AllRegisters = { readonly [R in keyof Registers]: WritableRegister<Registers[R]> };
 
-export function registersOf(database: Reader): AllRegisters {
+/** Without a buffer they can only be read. */
+export function registersOf(database: Reader, buffer?: WriteBuffer): AllRegisters {
   return {
-    runs: register(database, "runs"),
-    entries: register(database, "entries"),
-    undo: register(database, "undo"),
-    remarks: register(database, "remarks"),
-    pending: register(database, "pending"),
-    revocations: register(database, "revocations"),
-    owedStarts: register(database, "owedStarts"),
-    provenStores: register(database, "provenStores"),
-    acceptances: register(database, "acceptances"),
-    links: register(database, "links"),
-    asked: register(database, "asked"),
-    notices: register(database, "notices"),
-    snapshots: register(database, "snapshots"),
-    histories: register(database, "histories"),
-    firstSeen: register(database, "firstSeen"),
-    salts: register(database, "salts"),
+    runs: register(database, "runs", buffer),
+    entries: register(database, "entries", buffer),
+    undo: register(database, "undo", buffer),
+    remarks: register(database, "remarks", buffer),
+    pending: register(database, "pending", buffer),
+    revocations: register(database, "revocations", buffer),
+    owedStarts: register(database, "owedStarts", buffer),
+    provenStores: register(database, "provenStores", buffer),
+    acceptances: register(database, "acceptances", buffer),
+    links: register(database, "links", buffer),
+    asked: register(database, "asked", buffer),
+    notices: register(database, "notices", buffer),
+    snapshots: register(database, "snapshots", buffer),
+    histories: register(database, "histories", buffer),
+    firstSeen: register(database, "firstSeen", buffer),
+    salts: register(database, "salts", buffer),
   };
 }
 
 /** Lists in the order of first filing. Scopes and keys are stored as JSON too: PostgreSQL's text cannot hold NUL. */
-function register<T>(database: Reader, name: keyof Registers): WritableRegister<T> {
-  const matching = (scope?: string, key?: string): Sql => sql`register = ${name}
-    ${scope === undefined ? sql`` : sql`and scope = ${JSON.stringify(scope)}`}
-    ${key === undefined ? sql`` : sql`and key = ${JSON.stringify(key)}`}`;
+function register<T>(database: Reader, name: keyof Registers, buffer?: WriteBuffer): WritableRegister<T> {
+  const inScope = (scope?: string): Sql => (scope === undefined ? sql`true` : sql`scope = ${JSON.stringify(scope)}`);
+  const among = (texts: readonly string[]): Sql => sql.join(texts.map((text) => JSON.stringify(text)));
+  const parsed = (row: Row): T => JSON.parse(String(row.value));
 
-  async function insert(scope: string, entries: readonly (readonly [string, T])[], onConflict: Sql): Promise<void> {
-    const rows = entries.map(
-      ([key, value]) => sql`(${name}, ${JSON.stringify(scope)}, ${JSON.stringify(key)}, ${JSON.stringify(value)})`,
-    );
-    await database.query(sql`
-      insert into sessctl_registers (register, scope, key, value)
-      values ${sql.join(rows)}
-      on conflict (register, scope, key) do ${onConflict}`);
+  async function select(columns: Sql, where: Sql, order = sql`id`): Promise<Row[]> {
+    await buffer?.settle(name);
+    return database.query(sql`
+      select ${columns} from sessctl_registers where register = ${name} and ${where} order by ${order}`);
   }
 
-  async function select(where: Sql): Promise<T[]> {
-    const rows = await database.query(sql`select value from sessctl_registers where ${where} order by id`);
-    return rows.map((row) => JSON.parse(String(row.value)));
+  async function change(kind: Change, scope: string, key?: string, value?: T): Promise<void> {
+    if (!buffer) throw new Error("a register was changed outside a journal write");
+    await buffer.change(kind, [name, JSON.stringify(scope), JSON.stringify(key), JSON.stringify(value)]);
   }
 
   return {
     async list(scope, keys) {
-      if (!keys) return select(matching(scope));
+      if (!keys) return (await select(sql`value`, inScope(scope))).map(parsed);
       const found: T[] = [];
       for (const some of chunks(keys, KEYS_AT_ONCE)) {
-        found.push(
-          ...(await select(sql`${matching(scope)} and key in (${sql.join(some.map((key) => JSON.stringify(key)))})`)),
-        );
+        found.push(...(await select(sql`value`, sql`${inScope(scope)} and key in (${among(some)})`)).map(parsed));
+      }
+      return found;
+    },
+    async byScope(scopes) {
+      const found = new Map<string, T[]>();
+      for (const some of chunks(unique(scopes), KEYS_AT_ONCE)) {
+        const rows = await select(sql`scope, value`, sql`scope in (${among(some)})`);
+        for (const [scope, own] of groupBy(rows, (row) => String(row.scope)))
+          found.set(JSON.parse(scope), own.map(parsed));
       }
       return found;
     },
@@ -72,20 +75,14 @@ function register<T>(database: Reader, name: keyof Registers): WritableRegister<
       const likes = patterns.length > MOST_TEXTS ? [] : patterns.map((like) => sql`value like ${like} escape '!'`);
       const having = likes.length > 0 ? sql`and (${sql.join(likes, sql` or `)})` : sql``;
       for (let last: string | undefined = ""; last !== undefined; ) {
-        const rows: Row[] = await database.query(sql`
-          select key, value from sessctl_registers where ${matching(scope)} and key > ${last} ${having}
-          order by key limit ${sql.lit(PAGE)}`);
-        yield rows.map((row) => JSON.parse(String(row.value)));
+        const where: Sql = sql`${inScope(scope)} and key > ${last} ${having}`;
+        const rows: Row[] = await select(sql`key, value`, where, sql`key limit ${sql.lit(PAGE)}`);
+        yield rows.map(parsed);
         last = rows.length === PAGE ? String(rows.at(-1)?.key) : undefined;
       }
     },
-    put: (scope, key, value) => insert(scope, [[key, value]], REPLACE),
-    async putAll(scope, entries) {
-      for (const some of chunks(entries, PAGE)) await insert(scope, some, REPLACE);
-    },
-    keep: (scope, key, value) => insert(scope, [[key, value]], sql`nothing`),
-    async drop(scope, key) {
-      await database.query(sql`delete from sessctl_registers where ${matching(scope, key)}`);
-    },
+    put: (scope, key, value) => change("put", scope, key, value),
+    keep: (scope, key, value) => change("keep", scope, key, value),
+    drop: (scope, key) => change(key === undefined ? "dropScope" : "drop", scope, key),
   };
 }

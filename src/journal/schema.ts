@@ -71,6 +71,11 @@ export async function proveWritable(database: Database): Promise<void> {
   await database.execute(sql`delete from sessctl_registers where false`);
 }
 
+/** A table with one row for each of these, whose cells are `value ->> 0` and so on. It takes a single parameter. */
+export function rowsFrom({ dialect }: Database, rows: readonly (readonly unknown[])[]): Sql {
+  return sql`${dialect === "sqlite" ? sql`jsonb_each` : sql`json_array_elements`}(${JSON.stringify(rows)})`;
+}
+
 export async function readMeta(reader: Reader, name: string): Promise<string | undefined> {
   const [row] = await reader.query(sql`select value from sessctl_meta where name = ${name}`);
   return row && String(row.value);

@@ -172,14 +172,14 @@ export interface LogEntry extends LogEvent {
 export interface Register<T> {
   /** With `keys`, only the values filed under them. */
   list(scope?: string, keys?: readonly string[]): Promise<T[]>;
+  /** The values of many scopes at once. A scope that has none is left out. */
+  byScope(scopes: readonly string[]): Promise<Map<string, T[]>>;
   /** A scope that is too large to hold. With `texts`, values that have none of those strings may be left out. */
   pages(scope: string, texts?: readonly string[]): AsyncIterable<T[]>;
 }
 
 export interface WritableRegister<T> extends Register<T> {
   put(scope: string, key: string, value: T): Promise<void>;
-  /** As `put`, for many distinct keys. */
-  putAll(scope: string, entries: readonly (readonly [string, T])[]): Promise<void>;
   /** As `put`, but the first value wins. */
   keep(scope: string, key: string, value: T): Promise<void>;
   /** With no key, the whole scope. */
@@ -232,7 +232,7 @@ export type Journal = { readonly [R in keyof Registers]: Register<Registers[R]> 
   verifyLog(head?: string): Promise<LogCheck>;
   /** Drops older log entries, their finished runs, and fingerprints that had expired by then. The ledger stays. */
   trim(before: number): Promise<Trimmed>;
-  /** One durable transaction. Never nested. */
+  /** One durable transaction. Never nested. Its changes are sent in bulk, so only its reads cost a round trip each. */
   write<T>(work: (journal: JournalWriter) => Promise<T>): Promise<T>;
   /** Takes a lock that dies with the process. Resolves to its release, or to undefined if another process has it. */
   tryLock(name: string): Promise<(() => Promise<void>) | undefined>;

@@ -180,10 +180,7 @@ export function journalSuite(create: () => Promise<Place>) {
       ...Array.from({ length: 1500 }, (_, n) => historyOf(`u${n}`, [version(1, n ? `user${n}` : "alice")])),
     ];
     await journal.write(async (writer) => {
-      await writer.histories.putAll(
-        "shop",
-        histories.map((each) => [each.id, each]),
-      );
+      for (const each of histories) await writer.histories.put("shop", each.id, each);
       for (const at of [1, 2, 9]) await writer.snapshots.put("shop", String(at), { app: "shop", at });
     });
     const ids = async (texts?) => {

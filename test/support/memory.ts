@@ -24,6 +24,10 @@ export function memoryJournal(): Journal {
     return {
       put,
       list: async (scope, keys) => matching(scope, keys).map(([, row]) => stored(row.value)),
+      async byScope(scopes) {
+        const lists = scopes.map((scope) => [scope, matching(scope, undefined).map(([, row]) => stored(row.value))]);
+        return new Map(lists.filter(([, values]) => values.length > 0));
+      },
       keep: async (scope, key, value) => (matching(scope, [key]).length > 0 ? undefined : put(scope, key, value)),
       async drop(scope, key) {
         for (const [id] of matching(scope, key === undefined ? undefined : [key])) state.rows.delete(id);

@@ -3,7 +3,7 @@ import { describe } from "../../model/account.ts";
 import type { App, Source } from "../../model/app.ts";
 import { log, type RunEnv } from "../../model/env.ts";
 import { endOf, isCredential, keyOfRemark, type Owner } from "../../model/holding.ts";
-import type { Journal, JournalWriter, Notice } from "../../model/journal.ts";
+import type { Journal, JournalWriter, Notice, Revoked } from "../../model/journal.ts";
 import { groupBy, unique } from "../../model/lists.ts";
 import { keepNotices } from "../../model/notice.ts";
 import { Secret } from "../../model/secret.ts";
@@ -14,7 +14,7 @@ import { accountResult } from "../result/summary.ts";
 import { accountsAmong, type Target } from "../who/target.ts";
 import type { Taken } from "./scan.ts";
 import { markEditing } from "./states.ts";
-import { keepTraces } from "./traces.ts";
+import { tracesOf } from "./traces.ts";
 
 export interface Batch {
   readonly source: Source;
@@ -30,11 +30,9 @@ export async function recordEdits(env: RunEnv, app: App, found: readonly Batch[]
     const batches = found
       .map(({ source, taken }) => ({ source, taken: taken.filter(({ target }) => inForce.has(target)) }))
       .filter(({ taken }) => taken.length > 0);
-    for (const batch of batches) {
-      if (isCredential(batch.source.kind)) await keepFingerprints(journal, env, app, batch);
-      await keepUndo(journal, batch);
-      await keepRemarks(journal, batch);
-    }
+    await keepFingerprints(journal, env, app, batches);
+    await keepRemarks(journal, batches);
+    for (const batch of batches) await keepUndo(journal, batch);
     await logTaken(journal, env, app, batches);
     await keepNotices(journal, cameBackNotices(env, app, batches));
     return batches;
@@ -54,17 +52,22 @@ async function keepFingerprints(
   journal: JournalWriter,
   env: RunEnv,
   app: App,
-  { source, taken }: Batch,
+  batches: readonly Batch[],
 ): Promise<void> {
-  const telling = taken.filter(({ holding }) => holding.keys !== "fixed");
-  const credentials = telling.map(({ fingerprint, holding }) => ({
-    fingerprint,
-    owners: fingerprintOwners(env.journal, holding.owners),
-    at: env.now(),
-    expiresAt: holding.absoluteAt ?? holding.expiresAt,
-  }));
-  await journal.addRevoked(app.name, credentials);
-  if (source.kind === "session" || source.kind === "token") await keepTraces(journal, env, app.name, telling);
+  const revoked: Revoked[][] = [];
+  for (const { source, taken } of batches.filter(({ source }) => isCredential(source.kind))) {
+    const telling = taken.filter(({ holding }) => holding.keys !== "fixed");
+    revoked.push(
+      telling.map(({ fingerprint, holding }) => ({
+        fingerprint,
+        owners: fingerprintOwners(env.journal, holding.owners),
+        at: env.now(),
+        expiresAt: holding.absoluteAt ?? holding.expiresAt,
+      })),
+    );
+    if (source.kind !== "password") revoked.push(await tracesOf(journal, env, app.name, telling));
+  }
+  await journal.addRevoked(app.name, revoked.flat());
 }
 
 async function keepUndo(journal: JournalWriter, { source, taken }: Batch): Promise<void> {
@@ -94,14 +97,16 @@ async function logTaken(journal: JournalWriter, env: RunEnv, app: App, batches: 
 }
 
 /** Of remarks with one code, the one that lasts longest is kept. */
-async function keepRemarks(journal: JournalWriter, { taken }: Batch): Promise<void> {
-  const leaving = taken
+async function keepRemarks(journal: JournalWriter, batches: readonly Batch[]): Promise<void> {
+  const leaving = batches
+    .flatMap(({ taken }) => taken)
     .filter(({ holding }) => holding.leaves)
     .flatMap(({ holding, target }) =>
       [target.scope, target.ownScope ?? []].flat().map((scope) => ({ holding, scope })),
     );
+  const earlier = await journal.remarks.byScope(leaving.map(({ scope }) => scope));
   for (const [scope, own] of groupBy(leaving, (each) => each.scope)) {
-    const remarks = [...(await journal.remarks.list(scope)), ...own.flatMap(({ holding }) => holding.leaves ?? [])];
+    const remarks = [...(earlier.get(scope) ?? []), ...own.flatMap(({ holding }) => holding.leaves ?? [])];
     remarks.sort((a, b) => endOf(a) - endOf(b));
     const longest = new Map(remarks.map((remark) => [keyOfRemark(remark), remark]));
     for (const [key, remark] of longest) await journal.remarks.put(scope, key, remark);

@@ -31,6 +31,11 @@ export async function markStarted(env: RunEnv, app: App, targets: readonly Accou
       const mayBeRestoring = [...entries.values()].some((entry) => entry?.state === "restoring");
       if (mayBeRestoring && !holdsRestoreLock) return undefined;
       const begun = new Map([...entries].filter(([target, entry]) => !isOverruled(target, entry)));
+      // What an earlier, restored closure left must not come back with this one.
+      const restored = [...begun].flatMap(([{ scope }, earlier]) => (earlier?.state === "restored" ? scope : []));
+      for (const [scope, left] of await journal.undo.byScope(restored)) {
+        for (const { key, owed } of left) if (!owed) await journal.undo.drop(scope, key);
+      }
       for (const [target, earlier] of begun) await start(journal, env, app, target, earlier);
       return begun;
     });
@@ -59,9 +64,6 @@ async function start(
   const earlier = isAnother ? undefined : stored;
   if (isAnother) await journal.undo.drop(target.scope);
   const entry = startedEntry(env, app, target, earlier);
-  // What an earlier, restored closure left must not come back with this one.
-  const left = earlier?.state === "restored" ? await journal.undo.list(entry.key) : [];
-  for (const { key, owed } of left) if (!owed) await journal.undo.drop(entry.key, key);
   await save(journal, target, entry, earlier);
   if (isClosed(earlier) && earlier?.mode === entry.mode) return;
   const data = { mode: entry.mode, account: accountResult(target.subject) };

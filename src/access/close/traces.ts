@@ -7,13 +7,13 @@ import type { Found } from "../who/target.ts";
 /** In place of its owners, a trace has this and the fingerprint of the credential that it is part of. */
 const PART_OF = "part of ";
 
-/** Keeps a fingerprint of each stored value, and the salts that lead from a secret to those values. */
-export async function keepTraces(
+/** A fingerprint of each stored value. It journals the salts that lead from a secret to those values. */
+export async function tracesOf(
   journal: JournalWriter,
   env: Env,
   app: string,
   revoked: readonly Found[],
-): Promise<void> {
+): Promise<Revoked[]> {
   const traces: Revoked[] = [];
   for (const { fingerprint, holding } of revoked) {
     const { values, salts } = storedOf(holding);
@@ -31,7 +31,7 @@ export async function keepTraces(
       await journal.salts.put(app, `${fingerprint}/${index}`, { ...salt, tail, expiresAt });
     }
   }
-  await journal.addRevoked(app, traces);
+  return traces;
 }
 
 /** The fingerprint of the credential that a record is about. */

@@ -4,7 +4,6 @@ import { type Env, lookBackOf } from "../../model/env.ts";
 import type { Exposure } from "../../model/holding.ts";
 import type { Undo } from "../../model/journal.ts";
 import type { Maker, Thing } from "../../model/left-behind.ts";
-import { groupBy } from "../../model/lists.ts";
 import { iso } from "../../model/time.ts";
 import { isClosed } from "../who/ledger.ts";
 import type { AccountTarget, Check } from "../who/target.ts";
@@ -17,7 +16,7 @@ const TIES: Readonly<Record<Thing["tie"], string>> = {
 };
 
 export function leftBehindBy(env: Env, app: App, targets: readonly AccountTarget[]): Check[] {
-  const byMaker = new Map(targets.map((target) => [makerOf(env, app, target), target]));
+  const byMaker = makersOf(env, app, targets);
   return [newAdministrators(env, app), ...(app.leftBehind ?? [])].map(
     (list): Check =>
       async function* () {
@@ -31,10 +30,24 @@ export function leftBehindBy(env: Env, app: App, targets: readonly AccountTarget
   );
 }
 
-export function makerOf(env: Env, app: App, { subject, entry, scope, mode }: AccountTarget): Maker {
+/** The undo data of all of them is read at once, when the first is asked for it. */
+export function makersOf(env: Env, app: App, targets: readonly AccountTarget[]): Map<Maker, AccountTarget> {
+  let undo: Promise<Map<string, Undo[]>> | undefined;
+  const undoOf = async (scope: string): Promise<Undo[]> => {
+    undo ??= env.journal.undo.byScope(targets.map((target) => target.scope));
+    return (await undo).get(scope) ?? [];
+  };
+  return new Map(targets.map((target) => [makerOf(env, app, target, undoOf), target]));
+}
+
+function makerOf(
+  env: Env,
+  app: App,
+  { subject, entry, scope, mode }: AccountTarget,
+  undoOf: (scope: string) => Promise<Undo[]>,
+): Maker {
   const closure = isClosed(entry) ? entry : undefined;
   const since = env.lookBackTo ?? closure?.lookBackTo;
-  let taken: Promise<Map<string | undefined, Undo[]>> | undefined;
   const tableOf = (undo: Undo): string | undefined => app.sources.find(({ name }) => name === undo.source)?.table;
   return {
     subject,
@@ -44,8 +57,7 @@ export function makerOf(env: Env, app: App, { subject, entry, scope, mode }: Acc
     theft: mode === "contain" ? (since === undefined ? "undated" : "dated") : undefined,
     async takenFrom(table) {
       if (!closure) return [];
-      taken ??= env.journal.undo.list(scope).then((all) => groupBy(all, tableOf));
-      return (await taken).get(table)?.map(({ value }) => value) ?? [];
+      return (await undoOf(scope)).filter((undo) => tableOf(undo) === table).map(({ value }) => value);
     },
   };
 }

@@ -58,8 +58,9 @@ export function accountChecks(env: Env, app: App, accounts: readonly AccountTarg
   }
   async function* ofJournal(): ReturnType<Check> {
     const stopped = (await leftStopped(env, app)).map(({ name }) => stoppedExposure(name));
+    const left = await env.journal.remarks.byScope(accounts.map(({ scope }) => scope));
     for (const target of accounts) {
-      yield [target, isClosed(target.entry) ? await env.journal.remarks.list(target.scope) : []];
+      yield [target, (isClosed(target.entry) && left.get(target.scope)) || []];
       yield [target, stopped];
     }
   }

@@ -1,5 +1,5 @@
 // `changes`: what is new or changed since a time, for everybody or for some people. It changes nothing.
-import { makerOf } from "../../access/result/left-behind.ts";
+import { makersOf } from "../../access/result/left-behind.ts";
 import { matchesOf } from "../../access/who/app-plan.ts";
 import { accountTarget } from "../../access/who/ledger.ts";
 import { answered, planAll, refuseRefused, refuseUnknown } from "../../access/who/plan.ts";
@@ -64,7 +64,8 @@ export async function changes(
 /** For some people: their own accounts and the administrators'. An administrator could also have made accounts and given rights. */
 async function changesIn(env: Env, app: App, since: number, matches?: readonly Match[]): Promise<AppChanges> {
   const snapshots = snapshotsFrom(await env.journal.snapshots.list(app.name), since);
-  const makers = matches?.map((match) => makerOf(env, app, accountTarget(app, match, "contain")));
+  const targets = matches?.map((match) => accountTarget(app, match, "contain"));
+  const makers = targets && [...makersOf(env, app, targets).keys()];
   const subjects = makers?.map(({ subject }) => subject).filter(({ deleted }) => !deleted) ?? [];
   const isNarrow = makers?.every(({ wasAdmin }) => !wasAdmin);
   const only = isNarrow ? uniqueBy([...(await app.accounts.admins()), ...subjects], ({ id }) => id) : undefined;

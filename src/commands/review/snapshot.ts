@@ -22,8 +22,10 @@ export async function keepSnapshot(
   let differing = 0;
   const file = async (histories: readonly History[]): Promise<void> => {
     differing += histories.length;
-    const entries = histories.map((history) => [history.id, history] as const);
-    if (entries.length > 0) await journal.write((writer) => writer.histories.putAll(app, entries));
+    if (histories.length === 0) return;
+    await journal.write(async (writer) => {
+      for (const history of histories) await writer.histories.put(app, history.id, history);
+    });
   };
   const filed = new Set<Stocked | undefined>();
   for await (const page of journal.histories.pages(app)) {
@@ -69,8 +71,5 @@ async function recordFirstSeen(
   for (const { code } of await writer.firstSeen.list(app)) {
     if (!fresh.delete(code)) await writer.firstSeen.drop(app, code);
   }
-  await writer.firstSeen.putAll(
-    app,
-    [...fresh].map((code) => [code, { code, at }]),
-  );
+  for (const code of fresh) await writer.firstSeen.put(app, code, { code, at });
 }
