@@ -88,6 +88,8 @@ export interface Source<H extends Holding = Holding> {
   readonly slow: boolean;
   /** Its entries give their owner's login name. */
   readonly byName?: boolean;
+  /** Its entries are found without those of any other source, so they can be removed after them. */
+  readonly standsAlone?: boolean;
   /** The grant that is the enabled flag. `contain` takes it and leaves the other grants. */
   readonly enables?: boolean;
   /** The part of its edit that matters most. It is tried when the whole edit has failed. */

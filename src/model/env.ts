@@ -93,12 +93,16 @@ export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<vo
   timer.abort();
 }
 
-/** Runs the work while no other sessctl on this journal holds the named lock. */
-export async function exclusively<T>(env: Env, lock: string, work: () => Promise<T>): Promise<T> {
+/** Runs the work while no other sessctl on this journal holds the named lock. The work may release it early. */
+export async function exclusively<T>(
+  env: Env,
+  lock: string,
+  work: (release: () => Promise<void>) => Promise<T>,
+): Promise<T> {
   const giveUpAt = performance.now() + 30 * SECOND;
   for (;;) {
     const release = await env.journal.tryLock(lock);
-    if (release) return work().finally(release);
+    if (release) return work(release).finally(release);
     if (performance.now() > giveUpAt) throw new StoreError(`another sessctl has held the lock "${lock}" for 30s`);
     await wait(env, 50);
     stopIfInterrupted(env);

@@ -20,6 +20,7 @@ it("keeps every file private, and the key out of the journal", async () => {
   const modeOf = (file) => statSync(join(place.folder, file)).mode & 0o777;
   await journal.write(async (writer) => {
     await writer.owedStarts.put("shop", "a", "a");
+    expect(await writer.owedStarts.list()).toEqual(["a"]);
     expect(readdirSync(place.folder)).toContain("journal.db-journal");
     expect(new Set(readdirSync(place.folder).map(modeOf))).toEqual(new Set([0o600]));
   });

@@ -82,6 +82,24 @@ export function journalSuite(create: () => Promise<Place>) {
     expect([await journal.undo.list(), await journal.remarks.list()]).toEqual([["hers"], ["other register"]]);
   });
 
+  it("applies a long write in its order, and shows it to its own reads", async () => {
+    const journal = await open(await create());
+    const scopes = Array.from({ length: 3000 }, (_, n) => `person ${n}`);
+    await journal.write(async (writer) => {
+      const { undo } = writer;
+      for (const scope of scopes) await undo.put(scope, "a", scope.repeat(50));
+      await undo.drop("person 1");
+      await undo.keep("person 1", "b", "after the drop");
+      await undo.keep("person 2", "a", "not the first");
+      await undo.drop("person 3", "a");
+      for (const at of scopes.keys()) await writer.log(event(at));
+      expect(await undo.list("person 1")).toEqual(["after the drop"]);
+    });
+    const found = await journal.undo.byScope(scopes);
+    expect([found.size, found.get("person 2"), found.has("person 3")]).toEqual([2999, ["person 2".repeat(50)], false]);
+    expect(await journal.verifyLog()).toEqual({ entries: 3000, trimmed: 0, head: expect.any(String) });
+  });
+
   it("keeps nothing of a write that fails", async () => {
     const journal = await open(await create());
     const failing = journal.write(async (writer) => {

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { openJournal } from "../../src/journal/open.ts";
 import { bin, sessctl } from "../support/cli.ts";
+import { crowd, NOTHING } from "../support/crowd.ts";
 import { desk } from "../support/desk.ts";
 import { isClosed, seconds } from "../support/portal.ts";
 import { tempFolder } from "../support/process.ts";
@@ -57,6 +58,33 @@ test("offboard, killed after any write, is never taken for done, and a rerun los
     expect(place.portal.stateOf(2)).toMatchObject(RESTORED);
   });
   expect(writes).toBeGreaterThan(15);
+});
+
+test("a list of several batches, killed after any write, keeps its order and all of its undo data", LONG, async () => {
+  const place = crowd(501);
+  const { portal, offboard } = place;
+  const beginning = join(tempFolder(), "copy");
+  cpSync(place.root, beginning, { recursive: true });
+  const [all, malice] = [place.held(), portal.stateOf(21)];
+  const stages = new Set<string>();
+  for (let at = 1; (await killedAt(place, offboard, at)).stderr.includes("[fault]"); at++) {
+    const held = place.held();
+    const message = `after a kill at write ${at}`;
+    stages.add(JSON.stringify(held));
+    if (held.flags > 0) expect(held, message).toEqual({ ...all, flags: held.flags });
+    expect([held.roles, held.passwords], message).toEqual([2 * held.tokens, held.tokens]);
+    if (held.tokens > 0 && held.flags < all.flags) expect((await place.text("verify")).status, message).toBe(1);
+
+    await succeeds(place.text(...offboard, "--quiet"));
+    expect([place.held(), portal.stateOf(21)], message).toEqual([NOTHING, malice]);
+    const journal = await openJournal({ location: place.journal, mode: "read" });
+    const [undo, { fault }] = await Promise.all([journal.undo.list(), journal.verifyLog()]).finally(journal.close);
+    expect([undo.filter(({ late }) => !late).length, fault], message).toEqual([all.flags + all.roles, undefined]);
+    rmSync(place.root, { recursive: true });
+    cpSync(beginning, place.root, { recursive: true });
+  }
+  // Untouched, then two batches of flags and two of the rest.
+  expect(stages.size).toBe(5);
 });
 
 test("restore, killed after any write, is finished by a rerun", LONG, async () => {

@@ -3,108 +3,152 @@ import type { App, Source } from "../../model/app.ts";
 import { type RunEnv, retrying } from "../../model/env.ts";
 import { Refusal } from "../../model/errors.ts";
 import { hasExpired } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
+import { chunks, unique } from "../../model/lists.ts";
 import { isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, attempt, type Pass, type Removed, type Scan, sourcesOf } from "./pass.ts";
 import { whileStopped } from "./pause.ts";
 import { type Batch, hasComeBack, recordEdits } from "./record.ts";
 import { scan, type Taken } from "./scan.ts";
 
+/** How many accounts share a transaction. With more, the app would be kept from writing for too long. */
+export const ACCOUNTS_AT_ONCE = 500;
+/** How many entries of one source it takes, where the rest can follow later. */
+const ENTRIES_AT_ONCE = 2000;
+
+export interface Guard {
+  /** They are edited first. */
+  readonly over: readonly Target[];
+  /** Runs before the first edit, with no other sessctl in such a transaction. Its Refusal is passed on. */
+  check(): Promise<void>;
+  /** Runs once that edit is committed. */
+  passed(): Promise<void>;
+}
+
 interface QuickOptions {
   readonly only?: readonly Source[];
-  /** Runs before the first edit, with no other sessctl in such a transaction. Its Refusal is passed on. */
-  readonly guard?: () => Promise<void>;
+  readonly guard?: Guard;
   /** A run that did not finish may have taken their rights without telling the app. */
   readonly unfinished?: readonly Target[];
 }
 
-/** The edits that need no search, for named accounts. A failure is recorded, and the remaining edits go ahead. */
+/**
+ * The edits that need no search, for named accounts. A failure is recorded, and the remaining edits go ahead.
+ * All of an account's sources in one store are read before any is edited, and are edited together: an entry may be
+ * found only through another.
+ */
 export async function revokeQuick(env: RunEnv, run: AppRun, options: QuickOptions = {}): Promise<Pass> {
-  const { only, guard, unfinished = [] } = options;
+  const { only, unfinished = [] } = options;
+  let { guard } = options;
   const { app } = run;
   const accounts = run.targets.filter((target) => target.subject);
   const scans: Scan[] = [];
   const untold = new Set(unfinished);
+  const overflowing = new Set<Source>();
 
-  async function edit(sources: readonly Source[], tellsApp: boolean): Promise<void> {
-    const isFirstEdit = scans.every(({ removed }) => !removed?.size);
+  async function edit(sources: readonly Source[], among: ReadonlySet<Target>, tellsApp = true): Promise<void> {
+    const [first] = sources;
+    if (!first) return;
     const read: Scan[] = [];
-    const transaction = async (): Promise<Batch[]> => {
+    const readAndEdit = async (): Promise<Batch[]> => {
       read.length = 0;
-      if (isFirstEdit) await guard?.();
       const found: Batch[] = [];
       for (const source of sources) {
         const taken: Taken[] = [];
-        const one = await scan(env, run, source, {
-          accountsOnly: true,
-          onBatch: async (more) => void taken.push(...more),
-        });
+        const onBatch = async (more: readonly Taken[]): Promise<void> => {
+          if (canFollow(source) && taken.length >= ENTRIES_AT_ONCE) overflowing.add(source);
+          else taken.push(...more);
+        };
+        const one = await scan(env, run, source, { among, onBatch });
         read.push(one);
         if (one.error) throw one.error;
         found.push({ source, taken });
       }
-      const batches = await recordEdits(env, app, found);
-      await revokeAll(batches);
-      if (tellsApp) await rightsChanged(app, lostRights(batches));
-      return batches;
+      if (!guard) {
+        const batches = await recordEdits(env, app, found);
+        if (batches.length > 0) await first.store.transaction(() => revokeAll(app, batches, tellsApp));
+        return batches;
+      }
+      // What a refusal leaves in place must not be in the journal as revoked, so here the record waits for the guard.
+      const guarded = async (): Promise<Batch[]> => {
+        await guard?.check();
+        const batches = await recordEdits(env, app, found);
+        await revokeAll(app, batches, tellsApp);
+        return batches;
+      };
+      return first.store.transaction(guarded, { alone: true });
     };
-    const [first] = sources;
-    if (!first) return;
     try {
-      const batches = await retrying(() => first.store.transaction(transaction, { alone: guard !== undefined }));
+      const batches = await retrying(readAndEdit);
       scans.push(...read.map((one) => ({ ...one, removed: countRemoved(env, new Map(), one.source, batches) })));
       for (const target of lostRights(batches)) {
         if (tellsApp) untold.delete(target);
         else untold.add(target);
       }
+      if (batches.length === 0) return;
+      await guard?.passed();
+      guard = undefined;
     } catch (error) {
       if (error instanceof Refusal) throw error;
       // One table or column that cannot be edited must not keep the account enabled, so each source gets a turn alone.
       const canBeSplit = sources.length > 1 || (tellsApp && first.kind === "grant");
       if (canBeSplit) {
-        for (const source of sources) await edit([source], false);
+        for (const source of sources) await edit([source], among, false);
         return;
       }
-      scans.push({ ...(read[0] ?? notRead(env, first)), removed: new Map(), error });
-      if (first.fallback) await edit([first.fallback], false);
+      scans.push({ ...(read[0] ?? notRead(env, first)), among, removed: new Map(), error });
+      if (first.fallback) await edit([first.fallback], among, false);
     }
   }
 
-  for (const sources of byTransaction(sourcesOf({ app, targets: accounts }).filter(isQuick))) {
-    if (!only || sources.some((source) => only.includes(source))) await edit(sources, true);
+  const groups = byTransaction(sourcesOf({ app, targets: accounts }).filter(isQuick)).filter(
+    (sources) => !only || sources.some((source) => only.includes(source)),
+  );
+  const parties = [...chunks(accounts, ACCOUNTS_AT_ONCE)].map((some) => new Set(some));
+  if (parties.length > 1) {
+    if (guard) await edit(groups[0] ?? [], new Set(guard.over));
+    // Nobody at the end of a long list stays enabled while the others' tokens are being removed.
+    for (const flags of byTransaction(groups.flat().filter(({ enables }) => enables))) {
+      for (const party of parties) await edit(flags, party);
+    }
+  }
+  for (const sources of groups) {
+    for (const party of parties) await edit(sources, party);
+    for (const source of guard ? [] : sources.filter((each) => overflowing.has(each))) {
+      scans.push(await revokeStreamed(env, run, source, new Set(accounts)));
+    }
   }
   return { scans, errors: await attempt(() => rightsChanged(app, [...untold])) };
 }
 
-/** What `revokeQuick` leaves: whole stores, read as a stream and edited in small transactions. */
+/** What `revokeQuick` leaves: whole stores. */
 export async function revokeSlow(env: RunEnv, run: AppRun, sources: readonly Source[]): Promise<Pass> {
-  const { app } = run;
   const scans: Scan[] = [];
   for (const source of sources) {
     const isForEveryone = run.targets.some((target) => !target.subject && target.takes(source));
-    if (isQuick(source) && !isForEveryone) continue;
-    env.progress(app.name, `clearing ${source.name}`);
-    const removed = new Map<Target, Removed>();
-    const onBatch = async (taken: readonly Taken[]): Promise<void> => {
-      const batches = await recordEdits(env, app, [{ source, taken }]);
-      const transaction = async (): Promise<void> => {
-        await revokeAll(batches);
-        await rightsChanged(app, lostRights(batches));
-      };
-      await retrying(() => source.store.transaction(transaction));
-      countRemoved(env, removed, source, batches);
-    };
-    let done: Scan | undefined;
-    try {
-      await whileStopped(env, app, source, async () => {
-        done = await scan(env, run, source, { onBatch });
-      });
-      scans.push({ ...(done ?? notRead(env, source)), removed });
-    } catch (error) {
-      scans.push({ ...(done ?? notRead(env, source)), removed, error, notStopped: done === undefined });
-    }
+    if (!isQuick(source) || isForEveryone) scans.push(await revokeStreamed(env, run, source));
   }
   return { scans };
+}
+
+/** Reads one source as a stream, and edits it in small transactions. */
+async function revokeStreamed(env: RunEnv, run: AppRun, source: Source, among?: ReadonlySet<Target>): Promise<Scan> {
+  const { app } = run;
+  env.progress(app.name, `clearing ${source.name}`);
+  const removed = new Map<Target, Removed>();
+  const onBatch = async (taken: readonly Taken[]): Promise<void> => {
+    const batches = await recordEdits(env, app, [{ source, taken }]);
+    await retrying(() => source.store.transaction(() => revokeAll(app, batches, true)));
+    countRemoved(env, removed, source, batches);
+  };
+  let done: Scan | undefined;
+  try {
+    await whileStopped(env, app, source, async () => {
+      done = await scan(env, run, source, { among, onBatch });
+    });
+    return { ...(done ?? notRead(env, source)), removed };
+  } catch (error) {
+    return { ...(done ?? notRead(env, source)), removed, error, notStopped: done === undefined };
+  }
 }
 
 /** The sources in which a pass saw something that is to be removed. */
@@ -118,6 +162,11 @@ function isQuick({ slow, pause }: Source): boolean {
   return !slow && !pause;
 }
 
+/** Its entries can still be found, and removed in their turn, after the account's other edits. */
+function canFollow({ kind, standsAlone = false }: Source): boolean {
+  return standsAlone && (kind === "token" || kind === "session");
+}
+
 /** Neighbours on one store share a transaction. The order of kinds comes first, so it holds across stores too. */
 function byTransaction(sources: readonly Source[]): Source[][] {
   const groups: Source[][] = [];
@@ -129,8 +178,9 @@ function byTransaction(sources: readonly Source[]): Source[][] {
   return groups;
 }
 
-async function revokeAll(batches: readonly Batch[]): Promise<void> {
+async function revokeAll(app: App, batches: readonly Batch[], tellsApp: boolean): Promise<void> {
   for (const { source, taken } of batches) await source.revoke(unique(taken.map(({ holding }) => holding)));
+  if (tellsApp) await rightsChanged(app, lostRights(batches));
 }
 
 function lostRights(batches: readonly Batch[]): Target[] {
@@ -158,5 +208,5 @@ function countRemoved(
 }
 
 function notRead(env: RunEnv, source: Source): Scan {
-  return { source, accountsOnly: false, startedAt: env.now(), endedAt: env.now(), seen: new Map() };
+  return { source, startedAt: env.now(), endedAt: env.now(), seen: new Map() };
 }

@@ -20,11 +20,11 @@ export async function lock(env: RunEnv, planned: AppRun): Promise<Locked> {
   const { app } = planned;
   const accounts = accountsAmong(planned.targets).filter(isEdited);
   const guarded = accounts.filter(mayBeLastAdmin);
-  const guard = async (): Promise<void> => {
+  const check = async (): Promise<void> => {
     const refused = await lastAdminsAmong(env, app, guarded);
     if (refused.length > 0) throw new Refusal(refused.map(({ message }) => message).join("\n"));
   };
-  const work = async (): Promise<Locked> => {
+  const work = async (passed?: () => Promise<void>): Promise<Locked> => {
     const begun = await markStarted(env, app, accounts);
     const overruled = new Set<Target>(accounts.filter((target) => !begun.has(target)));
     const run = { ...planned, targets: planned.targets.filter((target) => !overruled.has(target)) };
@@ -34,7 +34,8 @@ export async function lock(env: RunEnv, planned: AppRun): Promise<Locked> {
     const unfinished = [...begun].filter(([, earlier]) => earlier?.state === "started").map(([target]) => target);
     env.progress(app.name, "locking");
     try {
-      const pass = await revokeQuick(env, run, { guard: guarded.length > 0 ? guard : undefined, unfinished });
+      const guard = passed && { over: guarded.filter((target) => begun.has(target)), check, passed };
+      const pass = await revokeQuick(env, run, { guard, unfinished });
       return { run: withPass(run, pass), wasFinished };
     } catch (error) {
       await withdraw(env, app, begun);

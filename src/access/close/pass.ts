@@ -31,8 +31,8 @@ export interface Removed {
 /** One reading of one source. */
 export interface Scan {
   readonly source: Source;
-  /** It covered only the targets that are one account. */
-  readonly accountsOnly: boolean;
+  /** It covered only these targets. */
+  readonly among?: ReadonlySet<Target>;
   readonly startedAt: number;
   readonly endedAt: number;
   readonly seen: ReadonlyMap<Target, Seen>;

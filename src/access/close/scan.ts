@@ -10,7 +10,7 @@ import { isUnissued } from "../who/ledger.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, type Pass, type Scan, type Seen, scansOf, sourcesOf } from "./pass.ts";
 
-const BATCH = 500;
+const BATCH = 1000;
 /** How many holdings of one source a result lists. The counts are always whole. */
 const MOST_LISTED = 1000;
 const MOST_UNREADABLE_LISTED = 100;
@@ -20,7 +20,7 @@ export interface Taken extends Found {
 }
 
 interface ScanOptions {
-  readonly accountsOnly?: boolean;
+  readonly among?: ReadonlySet<Target>;
   /** Gets what is to be removed, in batches. A holding with two owners among the targets comes once for each. */
   readonly onBatch?: (batch: readonly Taken[]) => Promise<void>;
 }
@@ -37,8 +37,8 @@ export async function look(env: Env, run: AppRun, sources: readonly Source[] = s
 
 /** A failure is part of the value, with what was seen before it. */
 export async function scan(env: Env, run: AppRun, source: Source, options: ScanOptions = {}): Promise<Scan> {
-  const { accountsOnly = false, onBatch } = options;
-  const targets = run.targets.filter((target) => target.takes(source) && (target.subject || !accountsOnly));
+  const { among, onBatch } = options;
+  const targets = [...(among ?? run.targets)].filter((target) => target.takes(source));
   const subjects = Subjects.of(subjectsOf(targets));
   const bySubject = new Map(targets.map((target) => [target.subject, target]));
   const everyone = bySubject.get(undefined);
@@ -92,7 +92,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
       return readsByName ? [] : owners;
     });
   }
-  return { source, accountsOnly, startedAt, endedAt: env.now(), seen, ...reading };
+  return { source, among, startedAt, endedAt: env.now(), seen, ...reading };
 }
 
 /** What had to stay is an exposure for as long as it works. */

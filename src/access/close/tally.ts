@@ -44,7 +44,7 @@ function tally(run: AppRun, target: Target, source: Source): Tally {
   let leftOver = 0;
   let isSwept = false;
   for (const scan of scansOf(run, source)) {
-    if (scan.accountsOnly && !target.subject) continue;
+    if (scan.among?.has(target) === false) continue;
     const { count = 0, fingerprints = [], listed = [], rights = [], remarks = [] } = scan.seen.get(target) ?? {};
     const removal = scan.removed?.get(target);
     const appeared = Math.max(0, count - leftOver);

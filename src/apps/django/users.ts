@@ -118,11 +118,15 @@ export async function mapUsers(
     async rightsChanged(who) {
       await mapped.rightsChanged?.(who);
       if (password === undefined) return;
-      for (const subject of who) {
-        const own = rows.oneOf(id, [subject.id]);
-        const [row] = await rows.select([password], own);
-        if (unusable.isDead(textOf(row?.[password]) ?? "")) await rows.update({ [password]: unusable.kill() }, own);
-      }
+      const own = await rows.select(
+        [...rows.key, password],
+        rows.oneOf(
+          id,
+          who.map((subject) => subject.id),
+        ),
+      );
+      const dead = own.filter((row) => unusable.isDead(textOf(row[password]) ?? ""));
+      await rows.updateEach(dead, () => ({ [password]: unusable.kill() }), []);
     },
   };
 }

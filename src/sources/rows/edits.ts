@@ -197,14 +197,8 @@ export function replaceAddress(column: string): EditMaker {
   };
 }
 
-export async function updateEach(
-  context: EditContext,
-  rows: readonly Row[],
-  valuesOf: (row: Row) => Values,
-): Promise<void> {
-  const { table, ownerColumns } = context;
-  for (const row of rows)
-    for (const where of table.matching([row], ownerColumns)) await table.update(valuesOf(row), where);
+export function updateEach(context: EditContext, rows: readonly Row[], valuesOf: (row: Row) => Values): Promise<void> {
+  return context.table.updateEach(rows, valuesOf, context.ownerColumns);
 }
 
 function undoOf({ table, ownerColumns }: EditContext, row: Row, names: readonly string[]): Json {

@@ -40,6 +40,7 @@ export function rowSource(
     table: mapping.table,
     enables: hooks.enables,
     slow: quick === undefined ? !rows.leadsThrough && (kind === "session" || !rows.canNarrow) : !quick,
+    standsAlone: !(rows.leadsThrough || hooks.narrow || hooks.owners || hooks.where),
     scan: (query) => rows.scan(query),
     revoke: async (batch) => (await rows.open()).edit.revoke(batch.map(({ row }) => row)),
     restore: isRestorable(kind) ? (who, undo) => restoreRow(rows, who, undo) : undefined,

@@ -1,10 +1,12 @@
 // Reads and edits one table, and builds the conditions for that.
 import { sql } from "kysely";
 import { SchemaError, StoreError } from "../../model/errors.ts";
-import { chunks, unique } from "../../model/lists.ts";
+import { chunks, groupBy, unique } from "../../model/lists.ts";
 import type { Column, Comparison, Database, Literal, Row, Sql, Table } from "../../stores/sql/database.ts";
 import { textOf } from "../fields.ts";
 import type { WhereMapping } from "../mapping.ts";
+
+const CASES_AT_ONCE = 250;
 
 export type Values = Readonly<Record<string, Literal>>;
 
@@ -111,8 +113,10 @@ export class RowTable {
     if (key.length === 0) throw new StoreError(`table "${this.table.name}" has no column that tells its rows apart`);
     const lost = names.find((name) => rows.some((row) => !this.database.canHold(this.column(name), row[name] ?? null)));
     if (lost !== undefined) throw new StoreError(`a value of ${this.table.name}.${lost} cannot be put into a query`);
-    if (key.length === 1) for (const some of chunks(rows, 1000)) yield among(some, names);
-    else for (const some of chunks(rows, 50)) yield anyOf(some.map((row) => among([row], names)));
+    for (const some of chunks(rows, 1000)) {
+      const groups = key.length === 1 ? [some] : differingInOne(some, names);
+      for (const few of chunks(groups, 50)) yield anyOf(few.map((group) => among(group, names)));
+    }
   }
 
   /** Those of these rows that are still there and meet the condition. */
@@ -132,6 +136,50 @@ export class RowTable {
   update(values: Values, where: Sql): Promise<number> {
     const changes = this.#bound(values).map(([id, value]) => sql`${id} = ${value}`);
     return this.database.execute(sql`update ${this.ref} set ${sql.join(changes)} where ${where}`);
+  }
+
+  /** Gives each row values of its own, as long as the named columns still hold what was read. */
+  async updateEach(
+    rows: readonly Row[],
+    valuesOf: (row: Row) => Values,
+    alsoUnchanged: readonly string[],
+  ): Promise<void> {
+    const [key, ...more] = this.table.key;
+    const changes = rows.map((row) => ({ row, values: valuesOf(row) }));
+    const names = unique(changes.flatMap(({ values }) => Object.keys(values)));
+    // MySQL would compare the key's new value, and only text keeps its type through a CASE in every dialect.
+    const fits = (name: string): boolean => {
+      const column = this.column(name);
+      const isShared = changes.every(({ values }) => values[name] === changes[0]?.values[name]);
+      return column.name !== key?.name && (column.family === "text" || isShared);
+    };
+    if (!key || more.length > 0 || rows.length === 1 || !isComparable(key) || !names.every(fits)) {
+      for (const { row, values } of changes) {
+        for (const where of this.matching([row], alsoUnchanged)) await this.update(values, where);
+      }
+      return;
+    }
+    for (const some of chunks(changes, CASES_AT_ONCE)) {
+      const assignments = names.map((name) => {
+        const column = this.column(name);
+        const id = sql.id(column.name);
+        const own = some.filter(({ values }) => values[name] !== undefined);
+        const value = (values: Values = {}): Sql => this.database.value(column, values[name] ?? null);
+        if (column.family !== "text") return sql`${id} = ${value(some[0]?.values)}`;
+        const cases = own.map(
+          ({ row, values }) => sql`when ${this.database.value(key, row[key.name] ?? null)} then ${value(values)}`,
+        );
+        return own.length > 0
+          ? sql`${id} = case ${sql.id(key.name)} ${sql.join(cases, sql` `)} else ${id} end`
+          : sql`${id} = ${id}`;
+      });
+      for (const where of this.matching(
+        some.map(({ row }) => row),
+        alsoUnchanged,
+      )) {
+        await this.database.execute(sql`update ${this.ref} set ${sql.join(assignments)} where ${where}`);
+      }
+    }
   }
 
   /** Adds to a counter, which never goes below zero. */
@@ -168,6 +216,15 @@ export class RowTable {
 
 export function isComparable({ family, type }: Column): boolean {
   return type === "" || ["integer", "boolean", "text", "binary", "uuid"].includes(family) || /^(enum|set)\b/.test(type);
+}
+
+/** Groups of rows that differ in one column only, so that a list of values for each column matches just those rows. */
+function differingInOne(rows: readonly Row[], names: readonly string[]): Row[][] {
+  const spelt = (row: Row, name: string): string => `${typeof row[name]} ${textOf(row[name])}`;
+  const without = (free: string): Row[][] => [
+    ...groupBy(rows, (row) => JSON.stringify(names.map((name) => name === free || spelt(row, name)))).values(),
+  ];
+  return names.map(without).reduce((fewest, groups) => (groups.length < fewest.length ? groups : fewest));
 }
 
 function asBytes(value: Literal): Buffer[] {
