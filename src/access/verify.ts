@@ -78,7 +78,7 @@ export async function verify(
     return complete(await lookAtAll(env, works, people, elsewhere), works);
   };
   if (!options.fix)
-    return options.record ? record(await startRun(env, "verify", { people: names }), await look()) : look();
+    return options.record ? record(await startRun(env, "verify", { people: names }), await look(), !named) : look();
 
   if (options.confirm) {
     const { verdict, apps } = await look();
@@ -94,7 +94,7 @@ export async function verify(
     await dropPending(env, name, done ?? [], "offboard");
   };
   const result = await closeAll(running, works, { people, elsewhere, settle: options.settle, afterSweep });
-  return record(running, await complete(result, await Promise.all(works)));
+  return record(running, await complete(result, await Promise.all(works)), !named);
 }
 
 /** A name that was pending and that no app has turned out to know may be a typing error for somebody who still gets in. */

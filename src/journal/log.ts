@@ -59,9 +59,12 @@ async function lastMark(database: Database, sign: Sign): Promise<Mark> {
   return end && end.seq >= seq ? end : { seq, hash: "" };
 }
 
-export async function* readStored(reader: Reader, run?: string): AsyncIterable<Stored> {
+export async function* readStored(
+  reader: Reader,
+  { run, from }: { run?: string; from?: number } = {},
+): AsyncIterable<Stored> {
   const ofRun = run === undefined ? sql`true` : sql`run = ${run}`;
-  let rest = sql``;
+  let rest = from === undefined ? sql`` : sql`and seq >= ${from}`;
   for (;;) {
     const rows = await reader.query(sql`
       select seq, run, entry, hash from sessctl_log where ${ofRun} ${rest} order by seq limit ${PAGE}`);

@@ -12,7 +12,7 @@ import { addRevoked, dropRevoked, findRevoked } from "./fingerprints.ts";
 import { type Sign, signer } from "./key.ts";
 import { takeLock } from "./locks.ts";
 import { readStored, startLog, toEntry } from "./log.ts";
-import { registersOf } from "./registers.ts";
+import { latestRuns, registersOf } from "./registers.ts";
 import { migrate, proveWritable, type Reader, readFormat } from "./schema.ts";
 import { trim } from "./trim.ts";
 import { verifyLog } from "./verify.ts";
@@ -103,12 +103,13 @@ function assemble(
     fingerprint: (secret) => sign("fingerprint", secret.reveal()).slice(0, 16),
     findRevoked: (app, fingerprints) => findRevoked(reader, app, fingerprints),
     trim: (before) => write((writer) => trim(database, sign, writer, before)),
+    latestRuns: () => latestRuns(reader),
     async *readLog(filter) {
-      for await (const stored of readStored(reader, filter?.run)) yield toEntry(stored);
+      for await (const stored of readStored(reader, filter)) yield toEntry(stored);
     },
-    async verifyLog(head) {
+    async verifyLog(head, from) {
       if (!exists) throw new StoreError(`there is no journal at ${name}`);
-      return verifyLog(database, sign, head);
+      return verifyLog(database, sign, head, from);
     },
     async tryLock(lockName) {
       const holder = await lock(lockName);

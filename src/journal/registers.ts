@@ -1,6 +1,6 @@
 // The journal's key-value tables, called registers: the ledger, undo data, runs and the rest.
 import { sql } from "kysely";
-import type { Registers, WritableRegister } from "../model/journal.ts";
+import type { Registers, Run, WritableRegister } from "../model/journal.ts";
 import { chunks, groupBy, unique } from "../model/lists.ts";
 import type { Row, Sql } from "../stores/sql/database.ts";
 import type { Change, WriteBuffer } from "./buffer.ts";
@@ -33,6 +33,18 @@ export function registersOf(database: Reader, buffer?: WriteBuffer): AllRegister
     firstSeen: register(database, "firstSeen", buffer),
     salts: register(database, "salts", buffer),
   };
+}
+
+/** A run's id is its scope, and begins with its time. */
+export async function* latestRuns(database: Reader): AsyncIterable<Run> {
+  for (let older = sql``; ; ) {
+    const rows = await database.query(sql`
+      select scope, value from sessctl_registers where register = 'runs' ${older}
+      order by scope desc limit ${sql.lit(PAGE)}`);
+    for (const { value } of rows) yield JSON.parse(String(value));
+    if (rows.length < PAGE) return;
+    older = sql`and scope < ${rows.at(-1)?.scope}`;
+  }
 }
 
 /** Lists in the order of first filing. Scopes and keys are stored as JSON too: PostgreSQL's text cannot hold NUL. */

@@ -1,20 +1,30 @@
 // Checks the audit log's chain for changed, missing or reordered entries.
+import { sql } from "kysely";
 import type { LogCheck, LogFault } from "../model/result.ts";
 import type { Sign } from "./key.ts";
 import { hashOf, type Mark, readMark, readStored, type Stored, toEntry } from "./log.ts";
 import type { Reader } from "./schema.ts";
 
-export async function verifyLog(reader: Reader, sign: Sign, head?: string): Promise<LogCheck> {
+export async function verifyLog(reader: Reader, sign: Sign, head?: string, from = 0): Promise<LogCheck> {
   const start = await readMark(reader, sign, "start");
   if (!start)
     return { entries: 0, trimmed: 0, fault: { seq: 1, reason: "the record of where the log starts was changed" } };
-  const check = await verifyFrom(reader, sign, start, head);
+  // An entry's hash covers the one before it, so the chain can be taken up anywhere.
+  const [before] =
+    from > start.seq + 1 ? await reader.query(sql`select hash from sessctl_log where seq = ${from - 1}`) : [];
+  const check = before
+    ? {
+        ...(await verifyFrom(reader, sign, { seq: from - 1, hash: String(before.hash) }, head, from)),
+        trimmed: start.seq,
+        from,
+      }
+    : await verifyFrom(reader, sign, start, head);
   // Retention in another process may have dropped entries between two pages.
   const moved = check.fault && (await readMark(reader, sign, "start"))?.seq !== start.seq;
-  return moved ? verifyLog(reader, sign, head) : check;
+  return moved ? verifyLog(reader, sign, head, from) : check;
 }
 
-async function verifyFrom(reader: Reader, sign: Sign, start: Mark, head?: string): Promise<LogCheck> {
+async function verifyFrom(reader: Reader, sign: Sign, start: Mark, head?: string, from?: number): Promise<LogCheck> {
   // Read first, so that entries added meanwhile only make the log longer than this.
   const end = await readMark(reader, sign, "end");
   let last = start;
@@ -24,7 +34,7 @@ async function verifyFrom(reader: Reader, sign: Sign, start: Mark, head?: string
     trimmed: start.seq,
     ...(fault ? { fault } : { head: last.hash }),
   });
-  for await (const stored of readStored(reader)) {
+  for await (const stored of readStored(reader, { from })) {
     const fault = faultIn(sign, last, stored);
     if (fault) return result(fault);
     sawHead ||= stored.hash === head;

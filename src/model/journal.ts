@@ -76,6 +76,8 @@ export interface LedgerEntry {
   /** When it last lost a holding. Signed tickets run out counting from here. */
   readonly revokedAt: number;
   readonly run: string;
+  /** The run that began this closure, in either mode. Release 0.1.0 did not note it. */
+  readonly firstRun?: string;
   /** The last run that decided to close or to restore it. */
   readonly decidedIn?: string;
   /** The sources in which a read-back has found nothing of it. What turns up there later has come back. */
@@ -226,10 +228,15 @@ export type Journal = { readonly [R in keyof Registers]: Register<Registers[R]> 
   readonly exists: boolean;
   fingerprint(secret: Secret): string;
   findRevoked(app: string, fingerprints: readonly string[]): Promise<Revoked[]>;
-  /** In order. */
-  readLog(filter?: { readonly run?: string }): AsyncIterable<LogEntry>;
-  /** With `head`, a hash from an earlier check, that entry must still be there. Throws if there is no journal. */
-  verifyLog(head?: string): Promise<LogCheck>;
+  /** The latest first, by the second in which they began. */
+  latestRuns(): AsyncIterable<Run>;
+  /** In order. `from` is the number of an entry. */
+  readLog(filter?: { readonly run?: string; readonly from?: number }): AsyncIterable<LogEntry>;
+  /**
+   * With `head`, a hash from an earlier check, that entry must still be there. With `from`, earlier entries are not
+   * checked. Throws if there is no journal.
+   */
+  verifyLog(head?: string, from?: number): Promise<LogCheck>;
   /** Drops older log entries, their finished runs, and fingerprints that had expired by then. The ledger stays. */
   trim(before: number): Promise<Trimmed>;
   /** One durable transaction. Never nested. Its changes are sent in bulk, so only its reads cost a round trip each. */

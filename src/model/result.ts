@@ -178,6 +178,7 @@ export const logCheck = z.object({
   entries: amount,
   /** How many entries before those retention has dropped. */
   trimmed: amount,
+  from: amount.optional().describe("The first entry that was checked, where a report did not need the earlier ones"),
   /** The last hash of an intact log. Kept elsewhere, it later shows whether the log was rolled back. */
   head: text.optional(),
   fault: logFault.optional(),

@@ -96,6 +96,7 @@ function startedEntry(env: RunEnv, app: App, target: AccountTarget, stored: Ledg
     since: earlier?.since ?? env.now(),
     revokedAt: earlier?.revokedAt ?? env.now(),
     ended: earlier?.ended,
+    firstRun: earlier ? earlier.firstRun : env.run.id,
     run: ongoing?.run ?? env.run.id,
     decidedIn: ongoing && intent !== "close" ? ongoing.decidedIn : env.run.id,
     emptied: earlier?.emptied ?? emptiedOnceClosed.map(({ name }) => name),

@@ -15,6 +15,7 @@ import { factorsOf, unlistedNotes } from "./factors.ts";
 import { settleProviders } from "./providers.ts";
 import { review } from "./review.ts";
 import { type Findings, toResult, unsearched } from "./summary.ts";
+import { foldUnchanged, type LoggedResult } from "./unchanged.ts";
 import { untouchedIn } from "./untouched.ts";
 import { amend, judgeAll } from "./verdict.ts";
 
@@ -82,11 +83,14 @@ export async function findingsOf(env: Env, plan: AppPlan, people: readonly Perso
   return { now, accepted, doubts, untouched: untouchedIn(plan, people, accepted, now), notes: plan.notes };
 }
 
-/** Puts the result in the audit log. If the journal fails now, the operator is still told what was done. */
-export async function record(env: RunEnv, judged: AccessResult): Promise<AccessResult> {
+/**
+ * Puts the result in the audit log, in short if it `isRoutine`. If the journal fails now, the operator is still told
+ * what was done.
+ */
+export async function record(env: RunEnv, judged: AccessResult, isRoutine = false): Promise<AccessResult> {
   const result = { ...judged, run: env.run.id };
   try {
-    await logResult(env, result);
+    await logResult(env, isRoutine ? foldUnchanged(result) : result);
     return result;
   } catch (error) {
     const steps = result.apps.flatMap(({ targets }) => targets.flatMap(({ steps }) => steps));
@@ -98,7 +102,7 @@ export async function record(env: RunEnv, judged: AccessResult): Promise<AccessR
 }
 
 /** Each account's verdict under its person, then the whole result. */
-async function logResult(env: RunEnv, result: AccessResult): Promise<void> {
+async function logResult(env: RunEnv, result: LoggedResult): Promise<void> {
   await env.journal.write(async (journal) => {
     for (const { app, targets, untouched, searchesBy } of result.apps) {
       for (const { person: name, why } of searchesBy === "name" ? untouched : []) {

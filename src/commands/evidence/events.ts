@@ -1,8 +1,10 @@
+import type { LoggedApp } from "../../access/result/unchanged.ts";
 import type { AcceptResult } from "../../access/results.ts";
 import type { Identity } from "../../model/account.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";
-import type { Journal, LogEntry, Mode } from "../../model/journal.ts";
-import type { AccountResult, AppResult, Attribution, HoldingResult, Verdict } from "../../model/result.ts";
+import type { Journal, LogEntry, Mode, Run } from "../../model/journal.ts";
+import type { AccountResult, Attribution, HoldingResult, Verdict } from "../../model/result.ts";
+import { SECOND } from "../../model/time.ts";
 
 /** What the events hold between them. Each has only some of it. */
 export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResult, "id" | "until">> {
@@ -12,7 +14,9 @@ export interface EventData extends Partial<Attribution>, Partial<Pick<AcceptResu
   readonly tickets?: readonly (readonly [person: string, ticket: string])[];
   /** Names when a run starts; each person's verdict when it finishes. */
   readonly people?: readonly (string | { readonly person: string })[];
-  readonly apps?: readonly ({ readonly app: string } & Partial<Pick<AppResult, "targets" | "untouched">>)[];
+  readonly apps?: readonly ({ readonly app: string } & Partial<
+    Pick<LoggedApp, "targets" | "untouched" | "unchanged">
+  >)[];
   /** Of a link. */
   readonly linked?: Identity;
   readonly same?: boolean;
@@ -54,14 +58,22 @@ const CHANGE_ACCESS = ["offboard", "contain", "revoke", "restore"];
 
 /** Takes a run's id, or "last". That passes over the runs that cron makes. */
 export async function findRun(journal: Journal, wanted: string): Promise<string> {
-  const runs = await journal.runs.list(wanted === "last" ? undefined : wanted);
-  const [run] = runs
-    .filter(({ id, command, verdict }) => id === wanted || (CHANGE_ACCESS.includes(command) && verdict !== "refused"))
-    .sort((a, b) => b.startedAt - a.startedAt);
+  const [run] = wanted === "last" ? await lastChanges(journal) : await journal.runs.list(wanted);
   if (run) return run.id;
   throw new Refusal(
     wanted === "last"
       ? `the journal has no run of ${CHANGE_ACCESS.join(", ")}`
       : `the journal has no run "${wanted}". sessctl log lists the runs`,
   );
+}
+
+/** Those of the last second that had any, the latest first. */
+async function lastChanges(journal: Journal): Promise<Run[]> {
+  const found: Run[] = [];
+  const secondOf = ({ startedAt }: Run): number => Math.floor(startedAt / SECOND);
+  for await (const run of journal.latestRuns()) {
+    if (found[0] && secondOf(run) < secondOf(found[0])) break;
+    if (CHANGE_ACCESS.includes(run.command) && run.verdict !== "refused") found.push(run);
+  }
+  return found.sort((a, b) => b.startedAt - a.startedAt);
 }

@@ -1,3 +1,4 @@
+import type { LoggedApp, LoggedResult } from "../../access/result/unchanged.ts";
 import { judge, judgeExposure } from "../../access/result/verdict.ts";
 import type { AcceptResult } from "../../access/results.ts";
 import { isClosed } from "../../access/who/ledger.ts";
@@ -9,10 +10,10 @@ import type { LedgerEntry, Link, LogEntry } from "../../model/journal.ts";
 import { ALL_APPS } from "../../model/notice.ts";
 import type {
   AcceptanceResult,
-  AccessResult,
   AccountResult,
   AppResult,
   ExposureResult,
+  TargetResult,
   UntouchedResult,
 } from "../../model/result.ts";
 import { TAKEN_EVENT } from "../../model/taken.ts";
@@ -49,11 +50,24 @@ export class History {
   /** The closures that the run to report on had to do with. */
   readonly touched = new Set<Closure>();
 
-  private constructor(readonly run: string | undefined) {}
+  /** The runs of which it met a part, and not the start. */
+  readonly begunEarlier = new Set<string>();
+  /** Each account's latest entry in the ledger. */
+  readonly #ledger: ReadonlyMap<string, LedgerEntry>;
 
-  static async read(env: Env, run?: string): Promise<History> {
-    const history = new History(run);
-    for await (const entry of env.journal.readLog()) {
+  private constructor(
+    readonly run: string | undefined,
+    /** The first entry that was read, unless that was the whole log. */
+    readonly from: number | undefined,
+    ledger: readonly LedgerEntry[],
+  ) {
+    const inOrder = ledger.toSorted((a, b) => a.since - b.since);
+    this.#ledger = new Map(inOrder.map((entry) => [`${entry.app}/${entry.account.id}`, entry]));
+  }
+
+  static async read(env: Env, run?: string, from?: number): Promise<History> {
+    const history = new History(run, from, await env.journal.entries.list());
+    for await (const entry of env.journal.readLog({ from })) {
       stopIfInterrupted(env);
       try {
         history.#add(entry);
@@ -100,6 +114,8 @@ export class History {
     const { command = "", operator, host, reason, ticket, account, mode, verdict } = data;
     const at = iso(entry.at);
     this.checklists.add(entry);
+    const continued = event === "run.started" ? data.resumed : run;
+    if (continued !== undefined && !this.runs.has(continued)) this.begunEarlier.add(continued);
     if (event === "run.started") {
       this.runs.set(run, { id: run, command, startedAt: at, operator, host, reason, ticket, people: peopleIn(data) });
       for (const [name, own] of data.tickets ?? [])
@@ -132,13 +148,29 @@ export class History {
     } else if (event === "run.finished") {
       Object.assign(this.runs.get(run) ?? {}, { finishedAt: at, verdict });
       if (!["offboard", "contain", "revoke", "verify"].includes(command)) return;
-      for (const result of (entry.data as Partial<AccessResult>).apps ?? []) {
+      const results = (entry.data as Partial<LoggedResult>).apps?.map((app) => this.#unfolded(app)) ?? [];
+      for (const result of results) {
         const observation = { run, command, at, errors: result.errors };
         if (command !== "revoke") this.#addResult(observation, result);
         else if (run === this.run) this.#addRevocation(observation, result);
       }
-      if (command === "verify") this.#addAsked(run, at, (entry.data as Partial<AccessResult>).apps ?? []);
+      if (command === "verify") this.#addAsked(run, at, results);
     }
+  }
+
+  /** Whose account an id is, the log has said before. Where retention has dropped that, the ledger still knows. */
+  #unfolded({ unchanged = [], ...result }: LoggedApp): AppResult {
+    const more = unchanged.flatMap(({ ids, ...shared }) =>
+      ids.flatMap((id): TargetResult | [] => {
+        const key = `${result.app}/${id}`;
+        const [closure, entry] = [this.#current.get(key), this.#ledger.get(key)];
+        if (entry && (!closure || closure.people.has(fold(entry.person)))) {
+          return { ...shared, person: entry.person, account: accountOf(entry) };
+        }
+        return closure ? { ...shared, person: closure.person, account: closure.account } : [];
+      }),
+    );
+    return { ...result, targets: [...result.targets, ...more] };
   }
 
   /** `verify` looks in each of its apps for the names of every account that it checks, whatever name it was closed under. */
@@ -234,16 +266,9 @@ export class History {
   }
 
   /** The ledger outlives retention, so somebody whose run has left the log was offboarded all the same. */
-  #addTrimmed({ app, account: known, person, mode, since }: LedgerEntry): void {
-    const account = {
-      id: known.id,
-      name: nameOf(known),
-      emails: known.emails,
-      enabled: false,
-      admin: false,
-      deleted: false,
-    };
-    const closure = this.#closureOf("", app, account, person, false, iso(since));
+  #addTrimmed(entry: LedgerEntry): void {
+    const { app, person, mode, since } = entry;
+    const closure = this.#closureOf("", app, accountOf(entry), person, false, iso(since));
     if (closure.action) return;
     closure.people.add(fold(person));
     Object.assign(closure, { action: mode, startedAt: iso(since) });
@@ -263,4 +288,15 @@ export class History {
   #setGap(person: string, app: string, gap: Gap): void {
     this.gaps.set(fold(person), (this.gaps.get(fold(person)) ?? new Map()).set(app, gap));
   }
+}
+
+function accountOf({ account }: LedgerEntry): AccountResult {
+  return {
+    id: account.id,
+    name: nameOf(account),
+    emails: account.emails,
+    enabled: false,
+    admin: false,
+    deleted: false,
+  };
 }

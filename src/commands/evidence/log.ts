@@ -76,6 +76,10 @@ async function concernOf(env: Env, { user, apps, run }: LogFilter): Promise<(ent
       const own = [...targets, ...untouched].filter(({ person }) => isKnown(person));
       for (const exposure of own.flatMap((each) => each.exposures ?? [])) exposures.add(exposure.id);
     }
+    const isChecked = data.apps?.some(({ app, unchanged = [] }) =>
+      unchanged.some(({ ids }) => ids.some((each) => accounts.has(`${app}/${each}`))),
+    );
+    if (isChecked) return true;
     const link = links.find((each) => isAbout(each, { app: entry.app, account }));
     const isTheirAccount = link?.same ?? [account?.name, ...(account?.emails ?? [])].some(isKnown);
     if (!isTheirAccount && ![entry.person, ...peopleIn(data)].some(isKnown)) return false;

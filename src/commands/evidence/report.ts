@@ -14,6 +14,7 @@ import { History } from "./history.ts";
 import { isAbout } from "./linked.ts";
 import type { AppGap, Control, PersonEvidence, ReportResult } from "./result.ts";
 import { STATUSES, type Status } from "./status.ts";
+import { historyOfRun } from "./tail.ts";
 
 const CONTROLS: readonly Control[] = [
   { id: "OWASP ASVS 5.0, 7.4.2", about: "Sessions end when an account is disabled or deleted" },
@@ -37,7 +38,7 @@ export interface Leavers {
 /** The people of one run, and what has become of them since. */
 export async function reportRun(env: Env, wanted: string, scope: Scope): Promise<ReportResult> {
   const id = (await closingRunOf(env.journal, wanted)) ?? wanted;
-  const history = await History.read(env, id);
+  const history = await historyOfRun(env, id, scope.configured);
   const run = history.runs.get(id);
   if (run && !["offboard", "contain", "revoke", "restore", "verify"].includes(run.command ?? "")) {
     throw new Refusal(`${id} is a run of ${run.command}, which is about nobody. See: sessctl log --run ${id}`);
@@ -230,7 +231,7 @@ async function assemble(
   found: readonly PersonEvidence[],
   { configured, only = configured }: Scope,
 ): Promise<ReportResult> {
-  const log = await env.journal.verifyLog();
+  const log = await env.journal.verifyLog(undefined, history.from);
   const wanted = new Set([...("run" in of ? [of.run] : []), ...found.flatMap(({ runs }) => runs)]);
   const runs = [...history.runs.values()].flatMap(({ people: _, ...run }) => (wanted.has(run.id) ? run : []));
   const order = new Map(runs.map(({ id }, index) => [id, index]));

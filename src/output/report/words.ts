@@ -113,7 +113,10 @@ export function commandOf({ command, finishedAt }: RunEvidence): string {
   return finishedAt ? `${command}` : `${command} (did not finish)`;
 }
 
-export function logSentence({ fault, entries, trimmed }: LogCheck): string {
+export function logSentence({ fault, entries, trimmed, from }: LogCheck): string {
   if (fault) return `broken at entry ${fault.seq}: ${fault.reason}`;
+  if (from !== undefined) {
+    return `intact from entry ${from} to its end, ${count(entries, "entry", "entries")}. Earlier ones do not bear on this run, and sessctl log verify checks them`;
+  }
   return `intact, ${count(entries, "entry", "entries")}${trimmed > 0 ? ` after ${trimmed} that retention dropped` : ""}`;
 }
