@@ -113,11 +113,12 @@ function resultTable({ apps }: AccessResult): string {
   return [...tableLines(["App", "Account", "Verdict", "Removed"], () => rows)].join("").trimEnd();
 }
 
-/** A fingerprint is looked for in every app, and is in one. */
+/** Revoked credentials are looked for in every app. Beside an account, the apps that have none of them get no row. */
 function worthShowing(targets: readonly TargetResult[], apps: readonly AppResult[]): readonly TargetResult[] {
-  const isFound = apps.some((app) => app.targets[0]?.owners);
+  const hasAccount = apps.some((app) => app.targets.some(({ account, owners }) => account ?? owners));
   return targets.filter(
-    ({ steps, verdict }) => !isFound || verdict !== "closed" || steps.some(({ found }) => found > 0),
+    ({ account, steps, verdict }) =>
+      account || !hasAccount || verdict !== "closed" || steps.some(({ found }) => found > 0),
   );
 }
 
@@ -134,12 +135,8 @@ function doneText(steps: readonly StepResult[]): Cell {
 
 /** A slow source is searched only once the accounts are locked. */
 function goingText(steps: readonly StepResult[]): Cell {
-  const later = steps.flatMap(({ source, remaining }) => (remaining === null ? source : []));
-  const parts = [
-    stepsInWords(steps, ({ found }) => found),
-    later.length > 0 && `all that is found in ${firstOf(later, 3)}`,
-  ];
-  return parts.filter(Boolean).join("; ") || dim("nothing to remove");
+  const later = steps.flatMap(({ source, remaining }) => (remaining === null ? `any ${source}` : []));
+  return [...later, stepsInWords(steps, ({ found }) => found)].filter(Boolean).join(", ") || dim("nothing to remove");
 }
 
 function dim(text: string): Cell {

@@ -120,6 +120,11 @@ test("revoke --fingerprint says whose it was, and leaves out the other apps", as
     "",
   ]);
   expect(await tokensOf("alice")).toEqual(others);
+  await site.change("offboard", "bob");
+  expect((await site.text("verify")).stdout.match(/^\w+ .* closed /gm)).toEqual([
+    expect.stringContaining("bob"),
+    expect.stringContaining("bob"),
+  ]);
 });
 
 test("the report of a revocation is open where the run left an account that may be the person's", async () => {
