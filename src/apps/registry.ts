@@ -12,6 +12,9 @@ export const profiles: Readonly<Record<string, Shipped>> = {
   laravel: () => import("./laravel/profile.ts"),
   "better-auth": () => import("./better-auth/profile.ts"),
   authjs: file,
+  superset: file,
+  jupyterhub: file,
+  cacti: file,
 
   custom: file,
   "express-session": file,

@@ -2,11 +2,22 @@ import { decodeDjango } from "./django.ts";
 import { decodeGob } from "./gob.ts";
 import { decodeJson } from "./json.ts";
 import { decodeLaravel } from "./laravel.ts";
+import { decodeMsgpack } from "./msgpack.ts";
 import { decodePhpBinarySession, decodePhpSession, decodePhpValue } from "./php.ts";
 import { decodePickle } from "./pickle.ts";
 import { checkSize, type Value } from "./value.ts";
 
-export const formats = ["json", "php", "php-binary", "php-serialize", "django", "pickle", "gob", "laravel"] as const;
+export const formats = [
+  "json",
+  "php",
+  "php-binary",
+  "php-serialize",
+  "django",
+  "pickle",
+  "gob",
+  "laravel",
+  "msgpack",
+] as const;
 export type Format = (typeof formats)[number];
 
 /** Throws DecodeError and nothing else. A string stands for its UTF-8 bytes. */
@@ -33,6 +44,8 @@ export function decoder(format: Format, { keys = [] }: DecoderOptions = {}): Dec
       return ofBytes(decodePickle);
     case "gob":
       return ofBytes(decodeGob);
+    case "msgpack":
+      return ofBytes(decodeMsgpack);
     case "laravel":
       return ofBytes((bytes) => decodeLaravel(bytes, keys));
   }

@@ -5,6 +5,7 @@ import { leftBehindSchema } from "../sources/left-behind/mapping.ts";
 import {
   accountsSchema,
   auditTrailSchema,
+  codeSchema,
   commandSchema,
   durationSchema,
   exposureSchema,
@@ -57,9 +58,9 @@ const anyApp = z.strictObject({
     .describe("What the settings say of database, sessions or an option, where this entry is right to differ"),
   options: z.unknown(),
   sources: z.record(labelSchema, sourceSchema).optional(),
-  exposures: z.record(labelSchema, exposureSchema).optional().describe("Ways in that no store edit ends"),
+  exposures: z.record(codeSchema, exposureSchema).optional().describe("Ways in that no store edit ends"),
   after: z
-    .record(labelSchema, commandSchema)
+    .record(codeSchema, commandSchema)
     .optional()
     .describe("Commands that run after the edits. Each ends the exposure that it is named after"),
   leftBehind: z

@@ -13,6 +13,10 @@ export const nameSchema = z.string().min(1);
 export const labelSchema = z
   .string()
   .regex(/^\w[\w.-]*$/, "expected a name of letters, digits, dots, dashes and underscores");
+/** With `sso/` before it, an exposure stands for an identity provider, which `providers` can settle. */
+export const codeSchema = z
+  .string()
+  .regex(/^(sso\/)?\w[\w.-]*$/, "expected a name of letters, digits, dots, dashes and underscores");
 export const durationSchema = z.string(`expected ${DURATION_HINT}`).regex(DURATION, `expected ${DURATION_HINT}`);
 export const commandSchema = z.array(z.string(), "expected a list of arguments, such as [systemctl, stop, app]").min(1);
 export const zoneSchema = z.string().refine(isZone, "expected a zone such as UTC or Europe/Berlin");

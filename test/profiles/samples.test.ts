@@ -21,17 +21,18 @@ function holdingsIn({ json }) {
 }
 
 describe.each(Object.keys(SAMPLES))("%s", (profile) => {
+  const { person, bystander, verdict } = SAMPLES[profile];
   test("keeps its source names and fingerprints", async () => {
-    const inspected = await sample(profile, { sql: PROVIDER_LINKS[profile] }).look("inspect", "alice@example.test");
+    const inspected = await sample(profile, { sql: PROVIDER_LINKS[profile] }).look("inspect", person);
     await expect(holdingsIn(inspected)).toMatchFileSnapshot(`golden/${profile}.txt`);
   });
 
   test("closes alice, and leaves malice as she was", async () => {
     const { change, look, malicesRows } = sample(profile);
-    const holdings = async () => holdingsIn(await look("inspect", "malice@example.test"));
+    const holdings = async () => holdingsIn(await look("inspect", bystander));
     const before = [malicesRows(), await holdings()];
-    const { status, json, output } = await change("offboard", "alice@example.test");
-    expect([status, json.verdict], output).toEqual([0, "closed"]);
+    const { status, json, output } = await change("offboard", person);
+    expect([status, json.verdict], output).toEqual([verdict === "closed" ? 0 : 1, verdict]);
     expect([malicesRows(), await holdings()]).toEqual(before);
   });
 });

@@ -1,4 +1,9 @@
+import { request } from "node:http";
+import { text as read } from "node:stream/consumers";
+
 export interface RequestOptions {
+  /** A GET as from the address bar. fetch always says that a script is asking. */
+  navigate?: boolean;
   headers?: Record<string, string>;
   form?: Record<string, string>;
   json?: unknown;
@@ -51,9 +56,9 @@ export class HttpClient {
     return this.request("POST", path, options);
   }
 
-  async request(method: string, path: string, { headers, form, json }: RequestOptions = {}): Promise<Reply> {
+  async request(method: string, path: string, { headers, form, json, navigate }: RequestOptions = {}): Promise<Reply> {
     const cookie = [...this.cookies].map(([name, value]) => `${name}=${value}`).join("; ");
-    const response = await fetch(new URL(path, this.url), {
+    const response = await (navigate ? visit : fetch)(new URL(path, this.url), {
       method,
       redirect: "manual",
       headers: {
@@ -83,6 +88,18 @@ export class HttpClient {
     if (expired) this.cookies.delete(name);
     else this.cookies.set(name, value);
   }
+}
+
+function visit(url: URL, { headers }: { headers: Record<string, string> }): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const asked = request(url, { headers: { "user-agent": "node", ...headers } }, async (reply) => {
+      const pairs = Object.entries(reply.headersDistinct).flatMap(([name, values]) =>
+        values.map((value) => [name, value]),
+      );
+      resolve(new Response(await read(reply), { status: reply.statusCode, headers: pairs }));
+    });
+    asked.on("error", reject).end();
+  });
 }
 
 /** For steps that set a test up, where any other status means the test itself is broken. */

@@ -60,7 +60,7 @@ export function accountChecks(env: Env, app: App, accounts: readonly AccountTarg
     const stopped = (await leftStopped(env, app)).map(({ name }) => stoppedExposure(name));
     const left = await env.journal.remarks.byScope(accounts.map(({ scope }) => scope));
     for (const target of accounts) {
-      yield [target, (isClosed(target.entry) && left.get(target.scope)) || []];
+      yield [target, notEnded((isClosed(target.entry) && left.get(target.scope)) || [], target.entry?.ended ?? [])];
       yield [target, stopped];
     }
   }

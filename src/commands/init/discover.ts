@@ -177,6 +177,10 @@ export async function discover(
       service: compose?.service,
       overrides: Object.fromEntries(differing.map(({ key, inSettings }) => [key, inSettings])),
     };
+  } catch (error) {
+    // There is no entry yet, so the flag is what the operator can change.
+    if (error instanceof Refusal) error.message = error.message.replace("apps.init.sessions", "--sessions");
+    throw error;
   } finally {
     await site.close();
   }

@@ -35,6 +35,11 @@ export async function saltedForms(secret: string, { scheme, salt, rounds = 1, by
       return phpass(secret, salt);
     case "pbkdf2-sha256":
       return rounds >= 1 && rounds <= MOST_ROUNDS ? spellings(pbkdf2Sync(secret, salt, rounds, bytes, "sha256")) : [];
+    case "jupyterhub": {
+      const hash = createHash("sha512").update(salt);
+      for (let round = 0; round < Math.min(rounds, MOST_ROUNDS); round++) hash.update(secret);
+      return [hash.digest("hex")];
+    }
     case "sha256(salt+secret)":
       return spellings(sha256(salt, secret));
     case "sha256(secret+salt)":

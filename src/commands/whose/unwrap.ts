@@ -33,6 +33,7 @@ export interface Unwrapped {
 const SSH_KEY = /\bAAAA[A-Za-z\d+/]{2}(?:NzaC1|VjZHNh|NrLXNz|NrLWVj)[A-Za-z\d+/]{40,}=*/g;
 const JWT = /^eyJ[\w-]+\.([\w-]+)\.[\w-]*$/;
 const DJANGO_SIGNED = /^\.?[\w-]{20,}:\w{5,7}:[\w-]{27,}$/;
+const FLASK_SIGNED = /^(\.[\w-]{20,}|eyJ[\w-]+)\.([\w-]{6})\.([\w-]{27})$/;
 const SEALED = /^(eyJpdiI6[\w+/]+=*|def50200[\da-f]+|eyJ[\w-]+\.\.[\w.-]+)$/;
 const BASE64 = /^[\w+/-]{16,}=*$/;
 const PRINTABLE = /^[ -~]+$/;
@@ -47,7 +48,7 @@ const COOKIE_CHUNK = /session-token\.\d+=([\w.-]+)/g;
 const NAMES_AN_ENTRY = /^(jti|sid|id|token|key|session_?(id|token)|(refresh|access)_token_id|auth_code_id)$/i;
 const SIGNS_IN = /^(sub|_auth_user_id|login_web_[\da-f]{40})$/;
 /** A token with only this may rest on an entry that the app has removed, so it is no more than a hint. */
-const MENTIONS_USER = /^user_?id$/i;
+const MENTIONS_USER = /^_?user_?id$/i;
 const DEEPEST = 10;
 
 export function unwrap(line: string, keys: AppKeys): Unwrapped {
@@ -61,6 +62,9 @@ export function unwrap(line: string, keys: AppKeys): Unwrapped {
 
   /** Undefined for a piece that has no content of its own. */
   function contentsOf(text: string, depth: number): string[] | undefined {
+    // Flask packs a cookie as Django does.
+    const flask = FLASK_SIGNED.test(text) && leniently(() => decodeDjango(text.replace(FLASK_SIGNED, "$1:$2:$3")));
+    if (flask) return fieldsIn(flask, "jwt");
     const payload = JWT.exec(text)?.[1];
     if (payload) return fieldsIn(structure(Buffer.from(payload, "base64url").toString()), "jwt");
     const session = DJANGO_SIGNED.test(text) ? leniently(() => decodeDjango(text)) : undefined;

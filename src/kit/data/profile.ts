@@ -130,7 +130,7 @@ async function findModelsOf(
 
 async function sessionsOf(
   site: Site,
-  { sessions }: ProfileFile,
+  { sessions, sessionsElsewhere }: ProfileFile,
   declared: Values,
   hooks: RowHooks | undefined,
 ): ReturnType<typeof engineSessions> {
@@ -138,6 +138,8 @@ async function sessionsOf(
   const { use, ...fixed } = sessions;
   const preset = presets[use];
   if (!preset) return engineSessions(site, sessions as Engines, declared, hooks);
+  const isElsewhere = sessionsElsewhere && hasOptions(site.entry.options, sessionsElsewhere);
+  if (isElsewhere && site.entry.sessions === undefined) return { sources: [], exposures: [] };
   const options = Object.keys(preset.options.shape).map((name) => [name, Object(site.entry.options)[name]]);
   return {
     sources: [await preset.source(site, site.entry.sessions, { ...Object.fromEntries(options), ...fixed })],

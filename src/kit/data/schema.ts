@@ -3,6 +3,7 @@ import * as z from "zod";
 import { leftBehindSchema } from "../../sources/left-behind/mapping.ts";
 import {
   accountsSchema,
+  codeSchema,
   exposureSchema,
   labelSchema,
   nameSchema,
@@ -51,7 +52,7 @@ export const profileFileSchema = z.strictObject({
   sources: z.record(labelSchema, sourceSchema).optional(),
   sessions: z.discriminatedUnion("use", [enginesSchema, ...presetSchemas]).optional(),
   sessionsElsewhere: whereSchema.optional().describe("With these options, the app keeps no session in a source"),
-  exposures: z.record(labelSchema, exposureSchema).optional().describe("Ways in that no store edit ends, and notes"),
+  exposures: z.record(codeSchema, exposureSchema).optional().describe("Ways in that no store edit ends, and notes"),
   leftBehind: z.record(labelSchema, leftBehindSchema).optional(),
   ignore: names.optional().describe("Tables, table.column or table.key that let nobody in"),
   protect: names.optional().describe("Accounts that are refused without --force"),

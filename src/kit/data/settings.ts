@@ -31,7 +31,7 @@ const optionSetting = z.strictObject({
 export const settingsSchema = z.strictObject({
   files: z.array(inside).min(1).describe("Where the file is in the app's folder; the first that exists is read"),
   format: z.enum(Object.keys(SETTINGS_FORMATS) as (keyof typeof SETTINGS_FORMATS)[]),
-  has: key.describe("A key that shows that the file is this app's"),
+  has: key.optional().describe("A key that shows that the file is this app's. Without it, the file's name does"),
   database: z.strictObject({
     url: key.optional(),
     engine: key.optional(),
@@ -42,7 +42,10 @@ export const settingsSchema = z.strictObject({
     user: key.optional(),
     password: key.optional(),
     schema: key.optional(),
-    sslmode: key.optional(),
+    sslmode: key.optional().describe("A mode such as verify-full, or a flag that switches TLS on"),
+    ca: key.optional(),
+    cert: key.optional(),
+    key: key.optional(),
     file: inside.optional().describe("For SQLite, with keys in braces: {dataDir}/{name}.sqlite. By default, the name"),
   }),
   sessions: key.optional().describe("The key with the sessions' folder or Redis URL"),
@@ -57,12 +60,14 @@ export function readDeclared(
   place: string,
   runtime = HOST,
 ): FoundSettings | undefined {
-  const isAlike = (name: string): boolean => (extname(name) || basename(name)) === (extname(place) || basename(place));
+  const { has } = mapping;
+  const markOf = (path: string): string => (has && extname(path)) || basename(path);
+  const isAlike = (name: string): boolean => markOf(name) === markOf(place);
   const file = isFile(place) ? [place].find(() => mapping.files.some(isAlike)) : firstFile(place, ...mapping.files);
   if (file === undefined) return undefined;
   const tree = new Settings(SETTINGS_FORMATS[mapping.format](file, runtime));
   // A computed value shows that the key is there, too.
-  if (ifSettled(() => at(tree, mapping.has).value() === undefined)()) return undefined;
+  if (has && ifSettled(() => at(tree, has).value() === undefined)()) return undefined;
 
   const usual = mapping.files.find((name) => file.endsWith(`/${name}`));
   const inFolder = (path: string): string => resolve(usual ? file.slice(0, -usual.length) : dirname(file), path);
@@ -86,7 +91,7 @@ export function readDeclared(
   });
 }
 
-/** A key may itself hold dots, as `c.App.url` does in Python. */
+/** A key may itself hold dots. */
 function at(tree: Settings, path: string): Settings {
   return ifSettled(() => tree.keys().includes(path))() ? tree.at(path) : tree.at(...path.split("."));
 }
@@ -114,6 +119,8 @@ function databaseOf(
     return `sqlite:${inFolder(keys.file?.replace(/\{([^}]+)\}/g, (_whole, path: string) => required(path)) ?? required(keys.name))}`;
   }
   const server = hostAndPort(text(keys.host));
+  const flag = keys.sslmode && at(tree, keys.sslmode).value();
+  const [ca, cert, key] = [keys.ca, keys.cert, keys.key].map(text).map((path) => path && inFolder(path));
   return storeUrl(engine, {
     ...server,
     // Several apps write 0 for the default port.
@@ -122,7 +129,7 @@ function databaseOf(
     user: text(keys.user),
     password: text(keys.password),
     schema: text(keys.schema),
-    tls: { mode: text(keys.sslmode) },
+    tls: flag === false ? {} : { mode: flag === true ? "require" : text(keys.sslmode), ca, cert, key },
   });
 }
 

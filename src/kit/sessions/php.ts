@@ -46,7 +46,8 @@ function sessionSource(
   };
   const hooks: Hooks = serializeHandler === "igbinary" ? { decoder: refuseIgbinary } : {};
   if (folder !== undefined) return fileSource(site, { ...mapping, folder, prefix: "sess_" }, hooks, gcMaxLifetime);
-  if (redis === undefined) throw new Refusal(`apps.${site.name}.sessions: expected a folder or a redis:// URL`);
+  if (redis === undefined)
+    throw new Refusal(`apps.${site.name}.sessions: expected a folder or a redis:// URL, as in PHP's session.save_path`);
 
   const keys = { ...mapping, redis, prefix: prefix ?? "PHPREDIS_SESSION:", pattern: SESSION_ID };
   const source = redisSource(site, "sessions", keys, hooks);

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { ifSettled } from "../found-settings.ts";
 import { readLoaded } from "./files.ts";
 import type { PythonScope } from "./python-expression.ts";
-import { parseUrl } from "./urls.ts";
+import { parseUrl, storeUrl } from "./urls.ts";
 import { COMPUTED, concat, integer, isMap, listOf, product, textOf, truth, type Value } from "./values.ts";
 
 export interface Arguments {
@@ -30,6 +30,9 @@ export function callFunction(callee: string, { listed, named }: Arguments, scope
     return databaseOf(variable(listed[0] ?? named.get("env") ?? "DATABASE_URL", fallback ?? null, scope));
   }
   if (callee === "dj_database_url.parse") return databaseOf(first);
+  if (callee === "get_config") return scope.names.get("c") ?? new Map();
+  if (/^(?:redis\.)?(?:(?:Strict)?Redis\.)?from_url$/.test(callee)) return named.size > 0 ? COMPUTED : first;
+  if (/^(?:redis\.)?(?:Strict)?Redis$/.test(callee)) return redisUrl({ listed, named });
 
   if (/^(?:pathlib\.)?Path$|^(?:os\.)?(?:path\.)?join$/.test(callee)) return joinPaths(listed);
   if (/^(?:os\.)?(?:path\.)?dirname$/.test(callee)) return ancestor(first, 1);
@@ -105,6 +108,18 @@ function databaseOf(url: Value): Value {
   const server = { HOST: parts.host ?? query.get("host") ?? "", PORT: parts.port ?? "" };
   const options = query.size > 0 ? { OPTIONS: new Map(query) } : {};
   return new Map<string, Value>(Object.entries({ ENGINE, NAME, USER, PASSWORD, ...server, ...options }));
+}
+
+/** A client of redis-py is its URL. */
+function redisUrl({ listed, named }: Arguments): Value {
+  const order = ["host", "port", "db", "password"];
+  const given = new Map([...listed.map((value, index) => [order[index] ?? "", value] as const), ...named]);
+  const text = (name: string): string | undefined => textOf(given.get(name));
+  const changesAddress = (name: string): boolean => !/timeout|keepalive|retry|decode_responses|health/.test(name);
+  const isSettled = (name: string): boolean => [...order, "username"].includes(name) && given.get(name) !== COMPUTED;
+  if (![...given.keys()].filter(changesAddress).every(isSettled)) return COMPUTED;
+  const server = { host: text("host"), port: text("port"), database: text("db"), password: text("password") };
+  return ifSettled(() => storeUrl("redis", { ...server, user: text("username") }))() ?? COMPUTED;
 }
 
 /** A file that no volume holds is in the image, which was built from the folder that the settings are in. */

@@ -201,10 +201,16 @@ function assignment(tokens: Tokens, sure: boolean, scope: PythonScope): [string,
   if (tokens[operator]?.text === "+=") value = add([evaluatePython(place, scope), right()]);
   if (method && call) value = mutated(evaluatePython(place, scope), method, argumentsOf(call, scope));
   if (isMap(value)) scope.budget.spend(scope.file, value.size, () => undefined);
+  // Jupyter's settings are attributes of `c`, which is there from the start and makes a section on first use.
+  const isTrait = target.text === "c" && place[1]?.text === ".";
   const keys = place
     .slice(1, 9)
-    .map((key) => (key.text === "[" ? textOf(evaluatePython(key.items, scope)) : undefined));
-  return [target.text, withEntry(scope.names.get(target.text), keys, sure ? value : COMPUTED)];
+    .filter(({ text }) => !isTrait || text !== ".")
+    .map((key) => (key.text === "[" ? textOf(evaluatePython(key.items, scope)) : isTrait ? key.text : undefined));
+  let container = scope.names.get(target.text);
+  if (isTrait) container ??= new Map();
+  if (isTrait && isMap(container)) container = new Map<string, Value>([[keys[0] ?? "", new Map()], ...container]);
+  return [target.text, withEntry(container, keys, sure ? value : COMPUTED)];
 }
 
 /** No setting that is read here depends on the order of a list. */

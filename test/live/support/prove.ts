@@ -108,3 +108,15 @@ export async function proveIssuedAgain(app: LiveApp, config: string, name: strin
   expect(fixed.json.verdict, fixed.output).not.toBe("unknown");
   await expectAllWork(again);
 }
+
+/** The commands that only read see all of the app, and know its administrator. */
+export async function proveReadings(config: string, admin: string): Promise<void> {
+  const doctor = await run(config, "doctor");
+  expect(doctor.status, doctor.output).toBe(0);
+  for (const command of ["audit", "review"]) {
+    const { status, output } = await run(config, command);
+    expect(status, output).toBeLessThan(2);
+    expect(output).toContain(`"${admin}"`);
+  }
+  expect((await run(config, "inspect", admin)).json.apps[0].targets[0].account.admin).toBe(true);
+}

@@ -25,7 +25,17 @@ interface Leaf {
 }
 
 /** The stricter formats first: they win a tie. */
-const FORMATS: readonly Format[] = ["json", "php-serialize", "php", "django", "pickle", "gob", "laravel", "php-binary"];
+const FORMATS: readonly Format[] = [
+  "json",
+  "php-serialize",
+  "php",
+  "django",
+  "pickle",
+  "gob",
+  "laravel",
+  "msgpack",
+  "php-binary",
+];
 const PERSON = /^(user(id|name)?|uid|login|email|identity)$/;
 /** As often a company or a subscription as the person, unless the account table is so named. */
 const PERHAPS_A_PERSON = /^(account|member)$/;
