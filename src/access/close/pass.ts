@@ -2,20 +2,20 @@
 import type { App, Source } from "../../model/app.ts";
 import { messageOf } from "../../model/errors.ts";
 import { KINDS, type Remark } from "../../model/holding.ts";
-import { unique } from "../../model/lists.ts";
+import { groupBy, unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import type { AppPlan } from "../who/plan.ts";
 import type { Found, Target } from "../who/target.ts";
 
 /** What one scan saw of one target. The count is whole; the lists are cut short, so that a pass stays small. */
 export interface Seen {
-  count: number;
-  readonly fingerprints: string[];
+  readonly count: number;
+  readonly fingerprints: readonly string[];
   /** The labels of grants. */
-  readonly rights: string[];
+  readonly rights: readonly string[];
   /** Empty where the holdings were to be removed. */
-  readonly listed: Found[];
-  readonly remarks: Remark[];
+  readonly listed: readonly Found[];
+  readonly remarks: readonly Remark[];
 }
 
 /** What one scan removed from one target. */
@@ -96,9 +96,17 @@ export function sourcesOf({ app, targets }: Pick<AppRun, "app" | "targets">): So
     .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
 
-/** In order: all of the run's scans, or those of one source. */
-export function scansOf({ passes }: AppRun, only?: Source): Scan[] {
-  return passes.flatMap(({ scans }) => scans).filter(({ source }) => source === (only ?? source));
+const sorted = new WeakMap<readonly Pass[], Map<Source | undefined, readonly Scan[]>>();
+
+/** In order: all of the run's scans, or those of one source. It is asked once for each account, so it remembers. */
+export function scansOf({ passes }: AppRun, only?: Source): readonly Scan[] {
+  let bySource = sorted.get(passes);
+  if (!bySource) {
+    const all = passes.flatMap(({ scans }) => scans);
+    bySource = new Map([[undefined, all], ...groupBy(all, ({ source }) => source)]);
+    sorted.set(passes, bySource);
+  }
+  return bySource.get(only) ?? [];
 }
 
 export function removedAnything({ scans }: Pass): boolean {

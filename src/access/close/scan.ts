@@ -15,6 +15,8 @@ const BATCH = 1000;
 const MOST_LISTED = 1000;
 const MOST_UNREADABLE_LISTED = 100;
 
+const NOTHING_SEEN: Seen = { count: 0, fingerprints: [], rights: [], listed: [], remarks: [] };
+
 export interface Taken extends Found {
   readonly target: Target;
 }
@@ -65,16 +67,17 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
           const taken = choice.taken.filter(({ holding }) => !holding.kept);
           const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, env.now())];
           const isKept = !onBatch || !isEdited(target);
-          const own = seen.get(target) ?? { count: 0, fingerprints: [], rights: [], listed: [], remarks: [] };
+          const own = seen.get(target) ?? NOTHING_SEEN;
           const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
-          own.count += taken.length;
-          own.fingerprints.push(...sample.map(({ fingerprint }) => fingerprint));
-          if (source.kind === "grant" && !source.enables)
-            own.rights.push(...sample.flatMap(({ holding }) => holding.label || []));
-          own.remarks.push(...remarks.slice(0, MOST_LISTED - own.remarks.length));
-          seen.set(target, own);
-          if (isKept) own.listed.push(...sample);
-          else toRemove.push(...taken.map((found) => ({ ...found, target })));
+          const isRight = source.kind === "grant" && !source.enables;
+          seen.set(target, {
+            count: own.count + taken.length,
+            fingerprints: joined(own.fingerprints, sample.map(({ fingerprint }) => fingerprint)),
+            rights: joined(own.rights, isRight ? sample.flatMap(({ holding }) => holding.label || []) : []),
+            listed: joined(own.listed, isKept ? sample : []),
+            remarks: joined(own.remarks, remarks.slice(0, MOST_LISTED - own.remarks.length)),
+          });
+          if (!isKept) toRemove.push(...taken.map((found) => ({ ...found, target })));
         }
         if (toRemove.length > 0) await onBatch?.(toRemove);
       },
@@ -93,6 +96,11 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
     });
   }
   return { source, among, startedAt, endedAt: env.now(), seen, ...reading };
+}
+
+/** Unlike `push`, it leaves no spare room in the list. A run holds several for each account. */
+function joined<T>(list: readonly T[], more: readonly T[]): readonly T[] {
+  return more.length > 0 ? list.concat(more) : list;
 }
 
 /** What had to stay is an exposure for as long as it works. */
