@@ -18,5 +18,5 @@ function audit(count) {
 export async function auditRows({ rows, runs }) {
   const [many, few] = await inTurns(runs, [() => audit(rows), () => audit(rows / 10)]);
   const work = `peak memory of \`audit\`, ${amount(rows)} sessions`;
-  return [memoryUnder(256, work, many, `${amount(rows / 10)} sessions`, few)];
+  return [memoryUnder(200, work, many, `${amount(rows / 10)} sessions`, few)];
 }

@@ -18,20 +18,21 @@ const djangoApp = (database) => ({
 });
 
 /** A stock project with this many sessions. */
-async function makeProject(count) {
+async function makeProject(count, order) {
   const cwd = tempFolder("django");
   await execa(tools.python, ["-m", "django", "startproject", "mysite", cwd]);
   appendFileSync(join(cwd, "mysite/settings.py"), `DEBUG = False\n${DATABASE}\n`);
   cpSync(new URL("peer.py", import.meta.url), join(cwd, "peer.py"));
-  await execa(tools.python, ["peer.py", "fill", String(count)], { cwd, env });
+  await execa(tools.python, ["peer.py", "fill", String(count), order], { cwd, env });
   return cwd;
 }
 
 /** Gives the work a fresh copy of a project on SQLite in WAL mode, which is held open as a running app would. */
-export async function onSqliteSite(count, work) {
-  if (!filled.has(count)) filled.set(count, await makeProject(count));
+export async function onSqliteSite(count, work, order = "random") {
+  const key = `${count} ${order}`;
+  if (!filled.has(key)) filled.set(key, await makeProject(count, order));
   const cwd = tempFolder("copy");
-  cpSync(filled.get(count), cwd, { recursive: true });
+  cpSync(filled.get(key), cwd, { recursive: true });
   await settleDisk(cwd);
   const path = join(cwd, "db.sqlite3");
   const database = new Database(path);

@@ -3,12 +3,16 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { bin } from "../support/cli.ts";
 import { auditRows } from "./audit.ts";
 import { hostRows } from "./hosts.ts";
+import { journalRows } from "./journal.ts";
 import { bareNode, inTurns, measure } from "./measure.ts";
+import { memoryRows } from "./memory.ts";
+import { appRows, networkRows } from "./network.ts";
 import { offboardRows } from "./offboard.ts";
 import { fileRows } from "./purge-files.ts";
 import { mariadbRows, postgresRows } from "./purge-servers.ts";
-import { sqliteRows } from "./purge-sqlite.ts";
+import { agedRows, sqliteRows } from "./purge-sqlite.ts";
 import { reviewRows } from "./review.ts";
+import { stallRows } from "./stall.ts";
 import { HEADER, within } from "./table.ts";
 
 async function versionRows() {
@@ -20,12 +24,18 @@ const groups = {
   version: versionRows,
   offboard: offboardRows,
   sqlite: sqliteRows,
+  "sqlite-aged": agedRows,
   postgres: postgresRows,
   mariadb: mariadbRows,
   files: fileRows,
   audit: auditRows,
   hosts: hostRows,
   review: reviewRows,
+  network: networkRows,
+  apps: appRows,
+  stall: stallRows,
+  journal: journalRows,
+  memory: memoryRows,
 };
 
 const atLeast = (least) => (text) => {
@@ -45,5 +55,7 @@ const size = { rows: Math.round(scale * 1000) * 1000, runs };
 const machine = `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB`;
 console.log(`${machine}, Node ${process.versions.node}; \`--scale ${scale} --runs ${runs}\`.\n\n${HEADER}`);
 for (const name of program.args.length > 0 ? program.args : Object.keys(groups)) {
+  const startedAt = performance.now();
   console.log((await groups[name](size)).join("\n"));
+  console.error(`${name} took ${Math.round((performance.now() - startedAt) / 1000)} s`);
 }

@@ -8,10 +8,12 @@ import { tempFolder } from "../support/process.ts";
 // Reading more certificates can double the time that Node takes to start, which would flatter every ratio to it.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-const usage = join(tempFolder("bench"), "usage");
+const folder = tempFolder("bench");
+let measured = 0;
 
 /** Runs a program to a successful end. `wall` and `cpu` are seconds, and `memory` is its peak in MB. */
 export async function measure(command, options = {}) {
+  const usage = join(folder, String(++measured));
   const startedAt = performance.now();
   await execa("/usr/bin/time", ["-o", usage, "-f", "%U %S %M", ...command], options);
   const wall = (performance.now() - startedAt) / 1000;
@@ -19,12 +21,15 @@ export async function measure(command, options = {}) {
   return { wall, cpu: user + system, memory: (kilobytes * 1024) / 1e6 };
 }
 
-/** Runs sessctl on one app, with a new journal. */
-export function measureSessctl(app, args) {
+/** A new folder with this config, and the way to measure sessctl there. */
+export function configured(config, env = {}) {
   const cwd = tempFolder("config");
-  writeFileSync(join(cwd, "sessctl.yaml"), stringify({ version: 1, apps: { app } }));
-  return measure([process.execPath, bin, ...args], { cwd });
+  writeFileSync(join(cwd, "sessctl.yaml"), stringify({ version: 1, ...config }));
+  return { cwd, run: (...args) => measure([process.execPath, bin, ...args], { cwd, env }) };
 }
+
+/** Runs sessctl on one app, with a new journal. */
+export const measureSessctl = (app, args) => configured({ apps: { app } }).run(...args);
 
 /** Gives the contestants turns, so that a slow spell of the machine hits them all. Resolves to the medians of each. */
 export async function inTurns(runs, contestants) {

@@ -42,11 +42,11 @@ export async function offboardRows({ rows, runs }) {
   const [node] = await inTurns(21, [bareNode]);
   const [many, few] = [rows, rows / 10].map((count) => `${amount(count)} sessions`);
   return [
-    faster(4, `\`offboard\` with read-back, ${many}`, one, "Django's `get_decoded()` loop", loop),
-    within(10, `until the account is locked, ${many}`, { wall: one.locked }, "`node -e 0`", node),
-    within(10, `until the account is locked, ${few}`, { wall: tenth.locked }, "`node -e 0`", node),
+    faster(6, `\`offboard\` with read-back, ${many}`, one, "Django's `get_decoded()` loop", loop),
+    within(5.6, `until the account is locked, ${many}`, { wall: one.locked }, "`node -e 0`", node),
+    within(5.6, `until the account is locked, ${few}`, { wall: tenth.locked }, "`node -e 0`", node),
     within(1.5, "`offboard` of 100 people", hundred, "one person", one),
     within(10, `\`offboard\`, ${many}`, one, few, tenth),
-    memoryUnder(256, `peak memory of \`offboard\`, ${many}`, one, few, tenth),
+    memoryUnder(200, `peak memory of \`offboard\`, ${many}`, one, few, tenth),
   ];
 }

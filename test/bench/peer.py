@@ -28,8 +28,16 @@ def session_of(user):
     }
 
 
-def fill(count):
-    """Distinct sessions, signed by Django, of which every second one has expired."""
+def days_left(n, count, order):
+    """In "aged" order sessions expire as they were made, except that one in ten was saved again, up to a day later."""
+    if order == "random":
+        return random.uniform(1, 14) * (1 if n % 2 else -1)
+    days = 26 * (n / count - 0.5) + (random.random() if n % 10 == 0 else 0)
+    return days + (1 if days >= 0 else -1)
+
+
+def fill(count, order):
+    """Distinct sessions, signed by Django, of which about half have expired."""
     call_command("migrate", verbosity=0)
     random.seed(1)
     users = int(count) // SESSIONS_EACH
@@ -39,7 +47,7 @@ def fill(count):
         (
             f"{random.getrandbits(128):032x}",
             encode(session_of(owner)),
-            str(now + timedelta(days=random.uniform(1, 14) * (1 if n % 2 else -1))),
+            str(now + timedelta(days=days_left(n, int(count), order))),
         )
         for n, owner in enumerate(owners)
     )

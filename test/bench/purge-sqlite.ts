@@ -6,8 +6,8 @@ import { inTurns, measure, measureSessctl } from "./measure.ts";
 import { amount, faster, memoryUnder, within } from "./table.ts";
 
 /** `stall` is the longest that Django took meanwhile to save a session. */
-function besideWriter(count, purge) {
-  return onSqliteSite(count, async (site) => {
+function besideWriter(count, order, purge) {
+  const work = async (site) => {
     const [program, ...args] = python("peer.py", "write");
     const writer = execa(program, args, site.inProject);
     await Promise.race([once(writer.stdout, "data"), writer]);
@@ -16,21 +16,26 @@ function besideWriter(count, purge) {
     assert.equal(site.value("select count(*) from django_session where expire_date < datetime()"), 0);
     assert.ok(site.value("select count(*) from django_session") >= count / 2);
     return { ...result, stall };
-  });
+  };
+  return onSqliteSite(count, work, order);
 }
 
-export async function sqliteRows({ rows, runs }) {
+export const sqliteRows = (size) => rowsFor(size, "random", "expiries in no order");
+export const agedRows = (size) => rowsFor(size, "aged", "the oldest expired");
+
+async function rowsFor({ rows, runs }, order, words) {
   const purge = ({ app }) => measureSessctl(app, ["purge"]);
   const [own, peer, tenth] = await inTurns(runs, [
-    () => besideWriter(rows, purge),
-    () => besideWriter(rows, ({ inProject }) => measure(python("manage.py", "clearsessions"), inProject)),
-    () => besideWriter(rows / 10, purge),
+    () => besideWriter(rows, order, purge),
+    () => besideWriter(rows, order, ({ inProject }) => measure(python("manage.py", "clearsessions"), inProject)),
+    () => besideWriter(rows / 10, order, purge),
   ]);
   const [many, few] = [rows, rows / 10].map((count) => `${amount(count)} rows`);
+  const work = `\`purge\`, SQLite, ${many}, ${words}`;
   return [
-    faster(20, "longest writer stall in `purge`, SQLite", { wall: own.stall }, "`clearsessions`", { wall: peer.stall }),
-    within(2.5, `\`purge\`, SQLite, ${many}`, own, "`clearsessions`", peer),
-    within(10, `\`purge\`, SQLite, ${many}`, own, few, tenth),
-    memoryUnder(256, `peak memory of \`purge\`, ${many}`, own, few, tenth),
+    faster(30, `longest writer stall in ${work}`, { wall: own.stall }, "`clearsessions`", { wall: peer.stall }),
+    within(2, work, own, "`clearsessions`", peer),
+    within(10, work, own, few, tenth),
+    memoryUnder(200, `peak memory of ${work}`, own, few, tenth),
   ];
 }

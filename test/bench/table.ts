@@ -23,3 +23,9 @@ export function memoryUnder(most, work, own, peerName, peer) {
   const ratio = `${(own.memory / peer.memory).toFixed(2)}x`;
   return line([work, large, peerName, small, ratio, `under ${most} MB`], own.memory < most);
 }
+
+/** For round trips and bytes. */
+export function countUnder(most, work, own, peerName = "", peer = undefined) {
+  const against = peer === undefined ? ["", ""] : [amount(peer), `${(own / peer).toFixed(2)}x`];
+  return line([work, amount(own), peerName, ...against, `under ${most}`], own < most);
+}

@@ -72,7 +72,10 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
           const isRight = source.kind === "grant" && !source.enables;
           seen.set(target, {
             count: own.count + taken.length,
-            fingerprints: joined(own.fingerprints, sample.map(({ fingerprint }) => fingerprint)),
+            fingerprints: joined(
+              own.fingerprints,
+              sample.map(({ fingerprint }) => fingerprint),
+            ),
             rights: joined(own.rights, isRight ? sample.flatMap(({ holding }) => holding.label || []) : []),
             listed: joined(own.listed, isKept ? sample : []),
             remarks: joined(own.remarks, remarks.slice(0, MOST_LISTED - own.remarks.length)),
