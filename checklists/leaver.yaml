@@ -10,10 +10,13 @@ steps:
     sessctl: [offboard, "{{user}}", "--tolerate={{tolerate}}"]
   - id: identity-provider
     name: Disable the central account
-    manual: Disable {{user}} at the identity provider, in mail and on the VPN, and end the sessions there.
+    manual: Disable {{user}} in the directory or at the identity provider, and end the sessions there.
+    coveredBy: ldap
   - id: shared-secrets
-    name: Replace shared secrets
-    manual: Replace the shared passwords, deploy keys and service tokens that {{user}} could read.
+    name: Replace shared secrets and end other access
+    manual: >-
+      Replace the shared passwords, deploy keys and service tokens that {{user}} could read.
+      End their access and sessions in whatever sessctl's config does not name, such as mail and the VPN.
   - id: devices
     name: Collect devices
     manual: Collect or wipe the devices and security keys of {{user}}.

@@ -61,7 +61,16 @@ async function run(context: Context, commands: Commands, given: ChecklistFlags, 
   const variables = { ...environmentOf(checklist.variables), SESSCTL_CONFIG: config.file.path };
   // Some CI runners have a terminal that nobody is at.
   const ask = terminal.canPrompt && !process.env.CI ? (text: string) => askIfDone(terminal, text) : undefined;
-  const around: Surroundings = { script: sessctlScript, env: variables, dryRun, quiet, signal, confirmed, ask };
+  const around: Surroundings = {
+    script: sessctlScript,
+    env: variables,
+    dryRun,
+    quiet,
+    signal,
+    confirmed,
+    ask,
+    closedIn: [],
+  };
   const performAloud = async (step: Step): Promise<StepOutcome> => {
     if (!quiet) terminal.show(stepHeading(step, checklist));
     const ending = await perform(step, around);

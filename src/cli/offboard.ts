@@ -4,6 +4,7 @@ import { judgeAll } from "../access/result/verdict.ts";
 import type { Leavers } from "../commands/roster/employment.ts";
 import type { RosterOptions } from "../commands/roster/read.ts";
 import { Refusal } from "../model/errors.ts";
+import type { AccessResult, AppResult } from "../model/result.ts";
 import { blocks, count, plain } from "../output/text.ts";
 import { accessOutcome, type CloseFlags, runClose, withCloseFlags } from "./closing.ts";
 import type { Context } from "./context.ts";
@@ -47,7 +48,7 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
   const people = [...users.map(personNamed), ...listed];
   const result = people.length > 0 ? await runClose(context, "offboard", people, flags) : judgeAll([]);
   const outcome = accessOutcome(context, result, flags.tolerate, "every store was read back, and no way in remains.");
-  if (!list) return outcome;
+  if (!list) return { ...outcome, closedIn: await closedIn(context, result) };
 
   const passedOver = {
     skipped: list.later.map(({ name, row, leavesOn }) => ({ person: name, row, leavesOn })),
@@ -68,6 +69,18 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
     result: { ...(people.length > 0 ? outcome.result : { people: [], apps: [] }), ...passedOver },
     text: async () => blocks(lines, people.length > 0 ? await outcome.text() : "Nobody on the list has left yet."),
   };
+}
+
+async function closedIn(context: Context, { apps, people }: AccessResult): Promise<Outcome["closedIn"]> {
+  const hasClosed = ({ targets }: AppResult, person: string): boolean =>
+    targets.some((target) => target.person === person && target.account);
+  const names = apps
+    .filter(
+      (app) => ["closed", "closing"].includes(app.verdict) && people.every(({ person }) => hasClosed(app, person)),
+    )
+    .map(({ app }) => app);
+  const configured = (await context.apps()).filter(({ name }) => names.includes(name));
+  return configured.map(({ name, config }) => ({ app: name, profile: config.profile }));
 }
 
 async function leavers(path: string, options: RosterOptions, now: number): Promise<Leavers> {

@@ -30,6 +30,8 @@ export interface Outcome {
   /** Sentences for the webhook. Any news is sent whatever the exit status; trouble explains a status other than 0. */
   readonly news?: readonly string[];
   readonly trouble?: readonly string[];
+  /** For a checklist that has started this command. */
+  readonly closedIn?: StepReport["closedIn"];
 }
 
 /** Makes a commander action. The work gets the global flags among its own, and the command's arguments. */
@@ -50,7 +52,7 @@ export function action<Flags, Args extends readonly unknown[] = []>(
       const outcome = await work(context, flags, ...(this.processedArgs as unknown as Args));
       status = outcome.status;
       const { verdict, run }: StepReport = outcome.result;
-      report = { verdict, run };
+      report = { verdict, run, closedIn: outcome.closedIn };
       told = outcome;
       if (flags.json && outcome.printJson) await outcome.printJson();
       else if (flags.json) output = resultJson(command, outcome.result);

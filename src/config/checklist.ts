@@ -24,13 +24,18 @@ const step = z
     run: words.optional().describe("A program and its arguments"),
     timeout: durationSchema.optional().describe("For run; 5m by default"),
     manual: text.min(1).optional().describe("What a person has to do"),
+    coveredBy: text
+      .min(1)
+      .optional()
+      .describe("For manual: a profile. The step passes once an earlier offboard has closed the person in such an app"),
     stopOnFailure: z.boolean().default(false).describe("If this step fails, run none of the later ones"),
   })
   .refine(({ sessctl, run, manual }) => [sessctl, run, manual].filter(Boolean).length === 1, {
     error: "expected exactly one of sessctl, run and manual",
   })
   .refine(({ sessctl, expect }) => sessctl || expect === undefined, { path: ["expect"], error: "goes with sessctl" })
-  .refine(({ run, timeout }) => run || timeout === undefined, { path: ["timeout"], error: "goes with run" });
+  .refine(({ run, timeout }) => run || timeout === undefined, { path: ["timeout"], error: "goes with run" })
+  .refine(({ manual, coveredBy }) => manual || !coveredBy, { path: ["coveredBy"], error: "goes with manual" });
 
 const steps = z.array(step).min(1).max(200, "expected at most 200 steps");
 

@@ -21,7 +21,7 @@ export type Action =
       readonly expect: readonly Expectation[];
     } & Invocation)
   | { readonly kind: "run"; readonly args: readonly string[]; readonly timeout: number }
-  | { readonly kind: "manual"; readonly text: string };
+  | { readonly kind: "manual"; readonly text: string; readonly coveredBy?: string };
 
 export type Step = Action & { readonly id: string; readonly name: string; readonly stopOnFailure: boolean };
 
@@ -66,12 +66,12 @@ export async function loadChecklist(path: string, given: Variables, check: Check
 }
 
 async function actionOf(config: StepConfig, variables: Variables, check: CheckCommand): Promise<Action> {
-  const { sessctl, expect = 0, run, timeout = "", manual = "" } = config;
+  const { sessctl, expect = 0, run, timeout = "", manual = "", coveredBy } = config;
   if (sessctl) {
     const args = fillArguments(sessctl, variables);
     return { kind: "sessctl", args, expect: [expect].flat(), ...(await check(args)) };
   }
-  if (!run) return { kind: "manual", text: fill(manual, variables).trim() };
+  if (!run) return { kind: "manual", text: fill(manual, variables).trim(), coveredBy };
   const args = fillArguments(run, variables);
   refuseShellWords(run, variables);
   const limit = parseDuration(timeout) ?? 5 * MINUTE;

@@ -11,6 +11,13 @@ export interface StepReport {
   readonly run?: string;
   readonly error?: string;
   readonly cancelled?: boolean;
+  readonly closedIn?: readonly ClosedApp[];
+}
+
+/** An app in which `offboard` has closed everybody whom it was given. */
+export interface ClosedApp {
+  readonly app: string;
+  readonly profile: string;
 }
 
 export interface Surroundings {
@@ -22,6 +29,8 @@ export interface Surroundings {
   readonly signal: AbortSignal;
   /** The ids of manual steps that `--confirm` names. */
   readonly confirmed: readonly string[];
+  /** The steps so far add to it. */
+  readonly closedIn: ClosedApp[];
   /** Asks whether a manual step is done. Missing where nobody can be asked. */
   readonly ask?: (text: string) => Promise<StepOutcome>;
 }
@@ -35,18 +44,18 @@ export async function perform(step: Step, around: Surroundings): Promise<StepOut
   if (step.kind === "sessctl") return runSessctl(step, around);
   if (step.kind === "run") return runProgram(step, around);
   if (around.confirmed.includes(step.id)) return { status: "passed", detail: "confirmed with --confirm" };
+  const covering = around.closedIn.filter(({ profile }) => profile === step.coveredBy).map(({ app }) => app);
+  if (covering.length > 0) return { status: "passed", detail: `sessctl closed the account in ${covering.join(", ")}` };
   return around.ask?.(step.text) ?? { status: "failed", detail: `needs a person, then --confirm ${step.id}` };
 }
 
 /** It shares the terminal, so that it shows its own plan and asks, and so that Ctrl-C stops it at a safe point. */
-async function runSessctl(
-  step: Step & { kind: "sessctl" },
-  { script, env, dryRun }: Surroundings,
-): Promise<StepOutcome> {
+async function runSessctl(step: Step & { kind: "sessctl" }, around: Surroundings): Promise<StepOutcome> {
+  const { script, env, dryRun } = around;
   const [command = "", ...rest] = step.args;
   const args = [command, ...step.handedDown, ...(dryRun ? ["--dry-run"] : []), ...rest];
   const child = await execaNode(script, args, { env, stdio: ["inherit", "pipe", "inherit"], reject: false });
-  const { verdict, run, error, cancelled } = (child.ipcOutput.at(-1) ?? {}) as StepReport;
+  const { verdict, run, error, cancelled, closedIn = [] } = (child.ipcOutput.at(-1) ?? {}) as StepReport;
   const { exitCode } = child;
   const output = stripVTControlCharacters(child.stdout);
   // A command can be closed and still exit with 3, as after a --scrub that failed.
@@ -55,7 +64,10 @@ async function runSessctl(
   const expect = dryRun ? [0] : step.expect;
   const passed = !cancelled && expect.some((wanted) => wanted === exitCode || wanted === reached);
   if (passed && dryRun) return { status: "planned", detail: "its plan was made", output };
-  if (passed) return { status: "passed", detail: seen, verdict, run, output };
+  if (passed) {
+    around.closedIn.push(...closedIn);
+    return { status: "passed", detail: seen, verdict, run, output };
+  }
   const wanted = expect.map((each) => (typeof each === "number" ? `exit status ${each}` : each)).join(" or ");
   const detail = error ? seen : `${seen}; expected ${wanted}`;
   return {

@@ -50,6 +50,14 @@ it.each([
   expect([status, json.steps[0].verdict]).toEqual([expected, "closing"]);
 });
 
+it("a manual step is covered only by an offboarding that closed the person in an app of that profile", async () => {
+  const { write, checklist } = await portal();
+  const manual = (coveredBy: string) => ({ manual: "Disable the account.", coveredBy });
+  const steps = [{ sessctl: ["offboard", "nobody"] }, manual("custom"), { sessctl: ["offboard", "alice"] }];
+  write([...steps, manual("custom"), manual("ldap")]);
+  expect(statuses(await checklist())).toEqual(["failed", "failed", "passed", "passed", "failed"]);
+});
+
 it("leaked-token ends the one token on standard input, and keeps it nowhere", async () => {
   const { app, path } = await portal();
   const [alice, malice] = [await app.signIn("alice"), await app.signIn("malice")];
