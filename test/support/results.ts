@@ -36,3 +36,9 @@ export function exposureIds(json): string[] {
 export const notesOf = (json): string => targetOf(json).notes.join("\n");
 
 export const holdingsIn = (json, source: string) => targetOf(json).holdings.filter((each) => each.source === source);
+
+/** The names of a person's rights in the JSON of `review`. */
+export function rightsIn({ json }, name: string): string[] {
+  const accounts = json.people.flatMap(({ accounts }) => accounts);
+  return accounts.filter((account) => account.name === name).flatMap(({ rights }) => rights);
+}

@@ -16,6 +16,8 @@ export interface Seen {
   /** Empty where the holdings were to be removed. */
   readonly listed: readonly Found[];
   readonly remarks: readonly Remark[];
+  /** Why holdings were left in place. */
+  readonly kept: readonly Remark[];
 }
 
 /** What one scan removed from one target. */

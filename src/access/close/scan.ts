@@ -15,7 +15,7 @@ const BATCH = 1000;
 const MOST_LISTED = 1000;
 const MOST_UNREADABLE_LISTED = 100;
 
-const NOTHING_SEEN: Seen = { count: 0, fingerprints: [], rights: [], listed: [], remarks: [] };
+const NOTHING_SEEN: Seen = { count: 0, fingerprints: [], rights: [], listed: [], remarks: [], kept: [] };
 
 export interface Taken extends Found {
   readonly target: Target;
@@ -65,7 +65,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
         for (const [target, offer] of groupBy(offers, (each) => each.target)) {
           const choice = (await target.choose?.(offer, source, isFirstSweep)) ?? { taken: offer };
           const taken = choice.taken.filter(({ holding }) => !holding.kept);
-          const remarks = [...(choice.remarks ?? []), ...whyKept(choice.taken, env.now())];
+          const { remarks = [] } = choice;
           const isKept = !onBatch || !isEdited(target);
           const own = seen.get(target) ?? NOTHING_SEEN;
           const sample = taken.slice(0, MOST_LISTED - own.fingerprints.length);
@@ -79,6 +79,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
             rights: joined(own.rights, isRight ? sample.flatMap(({ holding }) => holding.label || []) : []),
             listed: joined(own.listed, isKept ? sample : []),
             remarks: joined(own.remarks, remarks.slice(0, MOST_LISTED - own.remarks.length)),
+            kept: joined(own.kept, whyKept(choice.taken, env.now()).slice(0, MOST_LISTED - own.kept.length)),
           });
           if (!isKept) toRemove.push(...taken.map((found) => ({ ...found, target })));
         }

@@ -41,6 +41,7 @@ function tally(run: AppRun, target: Target, source: Source): Tally {
     cameBack: false,
   };
   const removedBefore = new Set<string>();
+  let kept: readonly Remark[] = [];
   let leftOver = 0;
   let isSwept = false;
   for (const scan of scansOf(run, source)) {
@@ -56,6 +57,8 @@ function tally(run: AppRun, target: Target, source: Source): Tally {
     total.removed += (removal?.count ?? 0) - again;
     if (isSwept) total.returned += appeared;
     total.remarks = [...total.remarks, ...remarks];
+    // What had to stay may have ended since, as a connection does, so a whole scan replaces the list.
+    kept = [...(scan.error ? kept : []), ...(scan.seen.get(target)?.kept ?? [])];
     total.listed = listed;
     if (rights.length > 0) total.rights = unique([...total.rights, ...rights]);
     total.cameBack ||= removal?.cameBack ?? false;
@@ -71,5 +74,5 @@ function tally(run: AppRun, target: Target, source: Source): Tally {
     leftOver = (scan.error ? Math.max(leftOver, count) : count) - (removal?.count ?? 0);
     isSwept ||= !scan.error && leftOver === 0;
   }
-  return total;
+  return { ...total, remarks: [...total.remarks, ...kept] };
 }

@@ -2,12 +2,14 @@
 import { chmodSync, readFileSync, statSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Control } from "ldapts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { LdapServer } from "../../../src/stores/ldap/server.ts";
 import { sessctl } from "../../support/cli.ts";
 import { operator } from "../../support/mapped-app.ts";
 import { freePort, tempFolder } from "../../support/process.ts";
+import { rightsIn } from "../../support/results.ts";
 import { JOURNAL_KEY, sample } from "../../support/samples.ts";
 import { password } from "../../support/servers/common.ts";
 import { edit, fightBack } from "../support/servers/directory.ts";
@@ -53,7 +55,10 @@ describe.each([
   });
 
   test("closes alice while her connection fights back, leaves malice alone, and restores her", async () => {
-    const [alice, malice] = [await slapd.addPerson("Alice"), await slapd.addPerson("malice")];
+    const malice = await slapd.addPerson("malice");
+    // An administrator who is no older than she is could be her work, and the directory keeps whole seconds.
+    await sleep(1100);
+    const alice = await slapd.addPerson("Alice");
     const both = [alice.dn, malice.dn];
     const groups = [
       [await slapd.addGroup("admins", { member: both }), "member"],
@@ -73,7 +78,7 @@ describe.each([
     const { look, change, cwd } = deskAt(slapd.entry());
     const doctor = await look("doctor");
     expect(doctor.status, doctor.output).toBe(0);
-    expectVerdict(await look("inspect", "alice"), "open");
+    expect((await look("inspect", "alice")).json.verdict).toBe("open");
     expect(await members()).toEqual(before);
 
     const connection = await slapd.bind(alice.dn, alice.password);
@@ -266,7 +271,7 @@ describe("traps", () => {
     expect(exposures(await look("verify", "alice"))).toEqual(["app/sso/ldap/2"]);
     expectVerdict(await change("offboard", "alice"), "closed");
     expectVerdict(await look("verify"), "closed");
-    expect((await look("report", "alice")).status).toBe(0);
+    expect((await look("report", "last")).status).toBe(0);
 
     configure({ apps: { app, directory: slapd.entry() } });
     expect(exposures(await look("verify"))).toEqual(["app/sso/ldap/2"]);
@@ -278,8 +283,8 @@ describe("traps", () => {
   test("review names her groups, and whose knows her key", async () => {
     const key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGq0cFqvXnT1dYbVwq1v6m0m8Zx0b3yQ2cP7rJkLmN4o kim@laptop";
     await slapd.addGroup("finance", { member: (await slapd.addPerson("kim", { sshPublicKey: key })).dn });
-    const { cwd } = deskAt(slapd.entry());
-    expect((await sessctl(["review"], { cwd })).stdout).toMatch(/kim.*finance/);
+    const { cwd, look } = deskAt(slapd.entry());
+    expect(rightsIn(await look("review"), "kim")).toEqual([expect.stringContaining("finance")]);
     const whose = await sessctl(["whose"], { cwd, input: key });
     expect([whose.status, whose.stdout]).toEqual([0, expect.stringContaining("kim")]);
   });
