@@ -2,7 +2,6 @@
 import { type Account, type Accounts, answersTo, uniqueBy } from "../../kit/index.ts";
 import type { Fleet, Survey } from "./fleet.ts";
 import type { Host } from "./host.ts";
-import { ROOT_GROUPS } from "./rights.ts";
 import type { User } from "./snapshot.ts";
 import { EXPIRED, hasShell, type View } from "./view.ts";
 
@@ -29,6 +28,9 @@ export function linuxAccounts(fleet: Fleet, host: Host): Accounts {
     },
   };
 }
+
+/** Their members can become root without sudo. */
+export const ROOT_GROUPS = ["root", "docker", "lxd", "disk"];
 
 function accountOf(view: View, user: User): Account {
   const { groups, maySudo } = view.snapshot;
@@ -64,7 +66,7 @@ function bearsTraceOfClosure(view: View, user: User): boolean {
   return user.expiry === EXPIRED || hasOldKey || hasOldStamp;
 }
 
-function withKeysOnly({ view, claims }: Survey): Account[] {
+export function withKeysOnly({ view, claims }: Survey): Account[] {
   const keys = view.ownFiles.flatMap((file) => file.keys);
   const present = keys.flatMap(({ fingerprint }) => claims.holderOf(view, fingerprint) ?? []);
   return uniqueBy([...view.holders, ...present], ({ id }) => id)

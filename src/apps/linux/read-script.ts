@@ -15,7 +15,7 @@ records=${RECORDS}
 die() { echo "$*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
 [ "$(id -u)" = 0 ] || die "sessctl needs root here. Log in as root, or end via with sudo, -n"
-for tool in awk getent ps sed setpriv setsid timeout; do has $tool || die "$tool is not installed"; done
+for tool in awk getent grep ps sed setpriv setsid timeout xargs; do has $tool || die "$tool is not installed"; done
 
 # as UID GID COMMAND: links lead no further than they would for that account.
 # The account can look into such a process, so it gets neither our environment nor our terminal.
@@ -27,16 +27,20 @@ as() { (
 ) }
 
 # Pid, parent, real uid, login uid, pid namespace, start in ticks, audit session, name. Zombies are left out.
-processes() {
-  ps -eo pid=,ppid=,ruid=,luid=,pidns=,stat=,comm= | awk '$6 !~ /^Z[^l]*$/ {
-    stat = ""; session = "-"; file = "/proc/" $1 "/stat"
-    while ((getline part < file) > 0) stat = stat part
-    close(file); file = "/proc/" $1 "/sessionid"
-    getline session < file
-    close(file); sub(/.*\) /, "", stat)
-    if (split(stat, field, " ") >= 20) print $1, $2, $3, $4, $5, field[20], session, $7
-  }'
-}
+# grep reads /proc, since mawk gives up at the file of a process that has just ended.
+processes() { (
+  listed=$(ps -eo pid=,ppid=,ruid=,luid=,pidns=,stat=,comm=) || exit
+  {
+    printf '%s\n' "$listed" | awk '{ print "/proc/" $1 "/stat", "/proc/" $1 "/sessionid" }' | xargs grep -asH ''
+    printf '%s\n' "$listed"
+  } | awk '
+    /^\/proc\// { at = index($0, ":"); text[substr($0, 1, at - 1)] = substr($0, at + 1); next }
+    $6 !~ /^Z[^l]*$/ {
+      stat = text["/proc/" $1 "/stat"]; session = text["/proc/" $1 "/sessionid"]
+      sub(/.*\) /, "", stat)
+      if (split(stat, field, " ") >= 20) print $1, $2, $3, $4, $5, field[20], (session == "" ? "-" : session), $7
+    }'
+) }
 `;
 
 /** Whatever an account could have written is printed behind a word of ours, so it cannot pass for another line. */

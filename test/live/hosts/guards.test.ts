@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { working } from "../../support/app.ts";
 import { bin, sessctl } from "../../support/cli.ts";
 import { tempFolder } from "../../support/process.ts";
+import { rightsIn } from "../../support/results.ts";
 import { configured, exposuresIn, scene } from "./scene.ts";
 
 test("system and shared accounts need --force, and the account in use is refused even then", async () => {
@@ -74,7 +75,7 @@ test("init, doctor, audit and review work over ssh, and without root the verdict
   const checked = await sessctl(["doctor"], { cwd });
   expect(checked.status, checked.output).toBe(0);
   expect((await sessctl(["audit", "--json"], { cwd })).status).toBeLessThan(2);
-  expect((await sessctl(["review"], { cwd })).output).toMatch(/alice.*sudo/);
+  expect(rightsIn(await sessctl(["review", "--json"], { cwd }), "alice").join()).toContain("sudo");
 
   const { change, look } = configured({ web: { profile: "linux", via: host.sshAs("alice", alice.key) } });
   for (const { status, output } of [await look("doctor"), await change("offboard", "malice")]) {

@@ -143,6 +143,11 @@ test("hosts of one entry share what they know, and one that is down holds up no 
   expect(await working([alice.byKey, connection, ...asRoot])).toEqual(["theirs"]);
 
   await other.authorize("root", alice.key.line);
-  expect((await look("verify", "--app", `web.${other.port}`)).status).toBe(1);
+  const verified = await look("verify", "--app", `web.${other.port}`);
+  expect(verified.status, verified.output).toBe(1);
+  const fixed = await change("verify", "--fix", "--app", `web.${other.port}`);
+  expect([fixed.json.apps[0].verdict, await working(asRoot)], fixed.output).toEqual(["closed", ["theirs"]]);
+  const restored = await change("restore", "alice", "--app", `web.${other.port}`);
+  expect([restored.status, await working(asRoot)], restored.output).toEqual([0, ["theirs"]]);
   expect((await look("inspect", "malice", "--app", "web")).json.apps).toHaveLength(3);
 });

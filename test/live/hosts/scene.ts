@@ -1,7 +1,7 @@
 // A test host with a config for it, and the built command.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { sessctl } from "../../support/cli.ts";
 import { tempFolder } from "../../support/process.ts";
@@ -33,7 +33,8 @@ export async function scene(options = {}, flags = "") {
 }
 
 /** The exposures of a result, by their ids without the app, the account and any pid or fingerprint. */
-export function exposuresIn({ json }): string[] {
+export function exposuresIn({ json, output }): string[] {
+  expect(json.verdict, output).not.toBe("unknown");
   const all = json.apps.flatMap(({ targets }) => targets.flatMap(({ exposures }) => exposures));
   return all.map(({ id }) => id.split("/")[1]).sort();
 }
