@@ -48,6 +48,8 @@ test("the thief loses every way in, the owner gets back in, and the report has a
   expect(contain.output).toContain("mallory");
 
   await expecting(0, "offboard", "mallory", "--since", since.toISOString(), ...QUICKLY);
+  // It is older than the theft, but an administrator can read its secret.
+  await expecting(0, "accept", "shop/ownerless-oauth-client/1/2", "--reason", "it has a new secret");
   const confirmed = MANUAL.map((id) => `--confirm=${id}`);
   await expecting(0, "checklist", "stolen-laptop", "--resume", first.json.run, ...confirmed, ...QUICKLY);
 
@@ -75,10 +77,5 @@ test("the thief loses every way in, the owner gets back in, and the report has a
   });
   expect(alice.manualSteps.map(({ id, done }) => [id, done])).toEqual(MANUAL.map((id) => [id, true]));
   const page = await sessctl(["report", contain.run, "--format", "html", "--config", config]);
-  (await import("node:fs")).writeFileSync("/tmp/inc_report.html", page.stdout);
-  (await import("node:fs")).writeFileSync(
-    "/tmp/inc_report.txt",
-    (await sessctl(["report", contain.run, "--config", config])).stdout + contain.output,
-  ); //TMP
   expectNoSecrets(config, ways, [...outputs, page.output]);
 });

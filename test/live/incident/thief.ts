@@ -53,11 +53,11 @@ export async function robWordPress({ url, folder, php }: WordPress): Promise<The
       way("administrator", MALLORY.password, async () => Boolean(await logIn(url, "mallory", MALLORY.password))),
     ],
     async forgotPassword() {
-      rmSync(join(folder, "mail.jsonl"), { force: true });
+      const before = [OWNER, THIEF].map((address) => mailTo(folder, address).length);
       for (const user_login of ["alice", THIEF, OWNER]) {
         await new HttpClient(url).post("/wp-login.php?action=lostpassword", { form: { user_login } });
       }
-      return [OWNER, THIEF].filter((address) => mailTo(folder, address).length > 0);
+      return [OWNER, THIEF].filter((address, at) => mailTo(folder, address).length > before[at]);
     },
     async ownerGetsIn() {
       const rp_key = /key=(\w+)/.exec(mailTo(folder, OWNER).at(-1) ?? "")?.[1] ?? "";
