@@ -33,6 +33,8 @@ export interface Account extends Identity, Spellings {
   readonly protectedAs?: string;
   /** Where its id is only its name: it has a way in, and lacks the mark that closing leaves on such an account. */
   readonly unmarked?: boolean;
+  /** The app can disable other accounts but not this one, as with a host's account that a directory keeps. */
+  readonly hasNoFlag?: boolean;
 }
 
 /** What a scan needs to know of an account. */

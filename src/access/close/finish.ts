@@ -58,6 +58,7 @@ export async function readOwnRows(
       const { subject } = target;
       const isMissed = subject.deleted ? byName.has(subject.id) : !rows.has(subject.id);
       const isUnexplained = (): boolean =>
+        !rows.get(subject.id)?.hasNoFlag &&
         talliesOf(run, target).some(({ source, remaining }) => source.enables && remaining === 0);
       if (isMissed)
         doubts.set(target, `${describe(subject)} cannot be found by its id, so the edits may have missed it`);

@@ -2,6 +2,7 @@
 import { type Account, type Accounts, answersTo, uniqueBy } from "../../kit/index.ts";
 import type { Fleet, Survey } from "./fleet.ts";
 import type { Host } from "./host.ts";
+import { ROOT_GROUPS } from "./rights.ts";
 import type { User } from "./snapshot.ts";
 import { EXPIRED, hasShell, type View } from "./view.ts";
 
@@ -29,9 +30,6 @@ export function linuxAccounts(fleet: Fleet, host: Host): Accounts {
   };
 }
 
-/** Their members can become root without sudo. */
-export const ROOT_GROUPS = ["root", "docker", "lxd", "disk"];
-
 function accountOf(view: View, user: User): Account {
   const { groups, maySudo } = view.snapshot;
   const isInRootGroup = groups.some(
@@ -46,6 +44,7 @@ function accountOf(view: View, user: User): Account {
     protectedAs: protectionOf(view, user),
     doubt: view.isInUse(user) ? "sessctl itself is using this account. Run it through another one" : undefined,
     unmarked: user.isLocal && !bearsTraceOfClosure(view, user),
+    hasNoFlag: !user.isLocal,
   };
 }
 
@@ -66,7 +65,7 @@ function bearsTraceOfClosure(view: View, user: User): boolean {
   return user.expiry === EXPIRED || hasOldKey || hasOldStamp;
 }
 
-export function withKeysOnly({ view, claims }: Survey): Account[] {
+function withKeysOnly({ view, claims }: Survey): Account[] {
   const keys = view.ownFiles.flatMap((file) => file.keys);
   const present = keys.flatMap(({ fingerprint }) => claims.holderOf(view, fingerprint) ?? []);
   return uniqueBy([...view.holders, ...present], ({ id }) => id)
@@ -78,5 +77,6 @@ export function withKeysOnly({ view, claims }: Survey): Account[] {
       emails: [],
       enabled: present.some((holder) => holder.id === id),
       admin: false,
+      hasNoFlag: true,
     }));
 }

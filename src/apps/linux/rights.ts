@@ -1,14 +1,14 @@
 // The sources that live in /etc: the expiry and shell, groups, sudo rules and the password.
 import * as z from "zod";
 import { type Exposure, nameOf, type Subject } from "../../kit/index.ts";
-import { ROOT_GROUPS, withKeysOnly } from "./accounts.ts";
-import type { Survey } from "./fleet.ts";
 import type { Host, Step } from "./host.ts";
 import { planEndOfAll } from "./sessions.ts";
 import type { User } from "./snapshot.ts";
 import type { HostMapping, Planned } from "./source.ts";
 import { EXPIRED, hasShell, recordOf, remember, type View } from "./view.ts";
 
+/** Their members can become root without sudo. */
+export const ROOT_GROUPS = ["root", "docker", "lxd", "disk"];
 const PRIVILEGED_GROUPS = [...ROOT_GROUPS, "sudo", "wheel", "admin", "adm", "shadow"];
 const NO_GROUP = "65534";
 
@@ -26,7 +26,7 @@ export function rightsOn(host: Host): HostMapping[] {
       name: "enabled",
       kind: "grant",
       enables: true,
-      entriesOf: (survey, query) => [...ofUsers(access)(survey, query), ...accessByKeys(survey)],
+      entriesOf: ofUsers(access),
       async putBack(who, undo) {
         const was = accessUndo.parse(undo);
         const holder = holderOf(who);
@@ -85,13 +85,6 @@ function access(view: View, user: User): OwnRight[] {
     ...(expiry === EXPIRED ? [] : [{ key: "expiry", label: "login", undo: { expiry }, plan: lock }]),
     ...(hasShell(user) ? [{ key: "shell", label: `shell ${shell}`, undo: { shell }, plan: dropShell }] : []),
   ];
-}
-
-/** Somebody with no account here has nothing to expire, and is enabled until their last key has gone. */
-function accessByKeys(survey: Survey): Planned[] {
-  return withKeysOnly(survey).flatMap(({ id, enabled }) =>
-    enabled ? { owner: id, key: "keys", label: "login by key", plan() {} } : [],
-  );
 }
 
 /** A primary group is not listed in /etc/group, and goes only if it gives rights. */

@@ -1,6 +1,7 @@
 // The ldap profile against Samba as a domain controller, with the rights of Account Operators.
 import { beforeAll, expect, test } from "vitest";
 import { operator } from "../../support/mapped-app.ts";
+import { rightsIn } from "../../support/results.ts";
 import { edit, fightBack } from "../support/servers/directory.ts";
 import { DOMAIN, startSamba, USERS, unicodePwd } from "../support/servers/samba.ts";
 
@@ -135,7 +136,7 @@ test("with an ordinary login, doctor names the missing rights, and an offboardin
   expect(await samba.canBind(erin.dn, erin.password)).toBe(true);
 });
 
-test("audit lists the administrators, through groups inside groups too", async () => {
+test("audit and review list the administrators, through groups inside groups too", async () => {
   const frank = await samba.addPerson("frank");
   await edit(samba.admin, `CN=Administrators,CN=Builtin,${DOMAIN}`, "add", {
     member: await samba.addGroup("inner", [frank.dn]),
@@ -143,4 +144,5 @@ test("audit lists the administrators, through groups inside groups too", async (
   const { json, output } = await deskAt().look("audit");
   expect(json.apps[0].errors, output).toEqual([]);
   expect(JSON.stringify(json.findings.find(({ code }) => code === "administrator"))).toMatch(/frank/);
+  expect(rightsIn(await deskAt().look("review"), "frank").join()).toContain("inner");
 });

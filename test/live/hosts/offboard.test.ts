@@ -160,6 +160,15 @@ test("a primary group of sudo goes, an empty or locked password dies, and a shar
   expect([await host.sh("id -gn alice"), await host.keyLogin("alice", key).works()]).toEqual(["sudo", true]);
 });
 
+test("an at job that fell due while she was expired goes, and so does sudo's time stamp", async () => {
+  const { host, change } = await scene();
+  await host.sh(`usermod -e 2000-01-01 alice; cd /; runuser -u alice -- sh -c 'echo true | at now' 2>/dev/null
+    mkdir -p /run/sudo/ts; touch /run/sudo/ts/alice /run/sudo/ts/malice`);
+  await waitFor(async () => (await host.sh("atq")).includes("= alice"));
+  expect((await change("offboard", "alice")).status).toBe(0);
+  expect(await host.sh("atq; ls /run/sudo/ts")).toBe("malice");
+});
+
 test("contain leaves the rights, and revoke ends one connection or everybody's without touching a service", async () => {
   const { host, alice, malice, change, look } = await scene({}, "-G staff");
   const [first, second] = [await host.connect("malice", malice.key, JOBS), await host.connect("malice", malice.key)];
@@ -177,7 +186,7 @@ test("contain leaves the rights, and revoke ends one connection or everybody's w
 });
 
 test("an account from a directory loses its keys, groups and sessions, and the directory is named", async () => {
-  const { host, change } = await scene();
+  const { host, change, look } = await scene();
   const key = await newKey();
   await host.sh(`echo 'dora:x:5000:100::/home/dora:/bin/bash' >/var/lib/extrausers/passwd
     echo 'dora:*:19000::::::' >/var/lib/extrausers/shadow
@@ -187,4 +196,6 @@ test("an account from a directory loses its keys, groups and sessions, and the d
   const hers = [host.keyLogin("dora", key), await host.connect("dora", key)];
   expect(exposuresIn(await change("offboard", "dora"))).toEqual(["sso"]);
   expect([await working(hers), await host.sh("id -Gn dora")]).toEqual([[], "users"]);
+  expect((await look("accept", "web/sso/the-directory/5000", "--reason", "disabled there")).status).toBe(0);
+  expect((await look("verify")).json.verdict).toBe("closed");
 });

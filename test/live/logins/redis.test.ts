@@ -62,16 +62,19 @@ afterAll(() => server?.stop());
 
 loginsSuite(() => world);
 
-test("ends subscriptions, waiting commands, selectors and nopass, and creates no mistyped user", async () => {
+test("ends subscriptions, MONITOR, waiting commands, selectors and nopass, and creates no mistyped user", async () => {
   await server.call("acl", "setuser", "frank", "on", "nopass", "~a)*", "&*", "+@all", "-flushall", "(%R~b* +get)");
   const line = async () => ((await server.call("acl", "list")) as string[]).filter((each) => /^user fr/.test(each));
   const [before] = await line();
-  const [listening, waiting] = [await connect("frank"), await connect("frank")];
+  const [listening, waiting, watching] = [await connect("frank"), await connect("frank"), await connect("frank")];
+  await watching.client.call("monitor");
+  watching.client.stream.removeAllListeners("data");
   await listening.client.subscribe("news");
   const popped = succeeds(waiting.client.blpop("a)queue", 0));
   const { change, closes } = configured(world);
   expect((await change("offboard", "frnak")).status).toBe(2);
   await closes("offboard", "frank");
+  expect(await server.call("client", "list")).not.toContain("user=frank");
   expect([await popped, await server.call("publish", "news", "x")]).toEqual([false, 0]);
   expect(await line()).toEqual(["user frank off resetchannels -@all (~sessctl:closed resetchannels -@all)"]);
   await closes("restore", "frank");

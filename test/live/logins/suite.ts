@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { sessctl } from "../../support/cli.ts";
 import { tempFolder, waitFor } from "../../support/process.ts";
-import { exposureIds, removedIn, targetOf } from "../../support/results.ts";
+import { exposureIds, removedIn, rightsIn, targetOf } from "../../support/results.ts";
 import { password } from "../../support/servers/common.ts";
 
 export interface Client {
@@ -161,16 +161,17 @@ export function loginsSuite(get: () => World) {
     expect(await succeeds(apps.read())).toBe(false);
   });
 
-  test("init sets it up from an address; contain keeps the rights, and audit reads every source", async () => {
+  test("init sets it up from an address; review names the rights, contain keeps them, and audit reads every source", async () => {
     const world = get();
     await world.create("dave");
     const { cwd, look, closes } = configured(world);
     rmSync(join(cwd, "sessctl.yaml"));
     expect((await look("init", "--server", world.url, "--yes")).json.profile).toBe(world.profile);
     expect(readFileSync(join(cwd, "sessctl.yaml"), "utf8")).not.toContain(password);
+    expect(rightsIn(await look("review"), "dave").join()).toMatch(/readers|select|@read/i);
     await closes("contain", "dave");
     expect(await signsIn(world, "dave")).toBe(false);
-    expect((await look("audit")).status).toBeLessThan(2);
+    expect((await look("audit")).json.apps[0].errors).toEqual([]);
     await closes("restore", "dave");
     await world.unlock("dave", "Given-anew-4");
     const back = await world.connect("dave", "Given-anew-4");
