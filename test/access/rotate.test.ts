@@ -52,3 +52,11 @@ test("revoke --all gives each account a value of its own, and a UUID stays one",
   expect(stampOf()).toMatch(/^5e5[\da-f]{5}(-[\da-f]{4}){3}-[\da-f]{12}$/);
   expect(stampOf()).not.toBe(stampOf(3));
 });
+
+test("a token that cannot be NULL is rotated without being asked, since the app may hand its replacement out", async () => {
+  const { configure, rotates } = rotating("varchar(32) not null default ''");
+  configure((config) => Object.assign(config.apps.portal.sources.cookie, { kind: "token", rotate: undefined }));
+  expect(await rotates("revoke", "--user", "alice", "--tokens")).toBe(true);
+  expect(await rotates("offboard", "alice")).toBe(true);
+  expect(await rotates("verify", "--fix")).toBe(false);
+});

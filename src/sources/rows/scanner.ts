@@ -5,7 +5,14 @@ import type { Value } from "../../codecs/value.ts";
 import type { Subjects } from "../../model/account.ts";
 import type { Query } from "../../model/app.ts";
 import { StoreError } from "../../model/errors.ts";
-import { type Holding, isRestorable, isUnreadable, type Owner, type Unreadable } from "../../model/holding.ts";
+import {
+  type Holding,
+  isCredential,
+  isRestorable,
+  isUnreadable,
+  type Owner,
+  type Unreadable,
+} from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import { Secret } from "../../model/secret.ts";
 import type { Database, Row, Sql } from "../../stores/sql/database.ts";
@@ -23,7 +30,7 @@ import { clearToken, type EditMaker, killPassword, type RowEdit, replaceAddress,
 import { keyTraits } from "./keys.ts";
 import { ownerFault } from "./owner-column.ts";
 import { rightNamer } from "./right-names.ts";
-import { rotate } from "./rotate.ts";
+import { clearOrRotate, rotate } from "./rotate.ts";
 import type { Wanted } from "./sieve/judge.ts";
 import { sifted } from "./sieve/rows.ts";
 import { Sieve } from "./sieve/sieve.ts";
@@ -60,7 +67,12 @@ function impliedEdit(mapping: SourceMapping): EditMaker {
   if (mapping.rotate) return rotate(column);
   if (kind === "address") return replaceAddress(column);
   if (kind === "grant") return setColumns(revoke?.set ?? { [column]: null });
-  return kind === "password" && !revoke ? killPassword(column, sameScheme) : clearToken(column, revoke?.set);
+  if (revoke) return clearToken(column, revoke.set);
+  return kind === "password"
+    ? killPassword(column, sameScheme)
+    : isCredential(kind)
+      ? clearOrRotate(column)
+      : clearToken(column);
 }
 
 /** Reads a mapped table. SQL only narrows the search: whose row it is, is decided here, on whole values. */

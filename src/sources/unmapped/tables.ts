@@ -52,6 +52,9 @@ export function contentColumn({ columns }: Pick<Table, "columns">): Column | und
 /** A column that suggests secrets which the app uses to reach another service. */
 export function outboundColumn({ name, columns }: Table): Column | undefined {
   if (/app(lication)?_password/.test(snake(name))) return undefined;
+  // A hash cannot be sent to another service.
+  const secrets = columns.filter((column) => isSecretColumn(column) || /^hash(ed)?$/i.test(column.name));
+  if (secrets.length > 0 && secrets.every((column) => /hash|digest/i.test(column.name))) return undefined;
   return columnLike(
     columns,
     /^(provider|service|vendor|integration|connector|platform|host|endpoint|base_url|api_url)(_id|_name)?$/,

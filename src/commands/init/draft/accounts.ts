@@ -5,6 +5,7 @@ import { Refusal } from "../../../model/errors.ts";
 import { unique } from "../../../model/lists.ts";
 import { textOf } from "../../../sources/fields.ts";
 import type { AccountsMapping } from "../../../sources/mapping.ts";
+import { SHORTEST_ROTATED } from "../../../sources/rows/rotate.ts";
 import {
   ADMIN_FLAG,
   DISABLED,
@@ -28,6 +29,8 @@ const EMAIL = /^(user_|primary_)?e?_?mail(_address)?$/;
 const PASSWORD =
   /^(user_|encrypted_|hashed_|crypted_)?(password|passwd|pass|pwd|pw)(_?(hash|digest|hashed|encrypted))?$/;
 const BUMP = /^(authz?|token|session|permissions?|rights|roles?|security)_version$/;
+/** What sessions are checked against. */
+const STAMP = /^cookie_id$|^(cookie|session)_(secret|stamp)$|^security_stamp$|uniquifier$/;
 const TOKEN_WORDS =
   vocabulary(`user remember me api auth authentication access refresh reset password resetpass login session
   activation recovery magic token key hash digest`);
@@ -130,11 +133,24 @@ export async function draftAccountColumns(schema: Schema, { id, names }: Account
   for (const column of table.columns.filter(({ name }) => providerInName(name) || NAMES_PROVIDER.test(snake(name)))) {
     schema.note(`${subject(column)} may link accounts to an identity provider, which is an exposure for each of them.`);
   }
-  const secrets = unique([...table.columns.filter(isSecretColumn), ...(await credentialsByValue(schema, table))]);
+  const stamps = like(STAMP).filter((column) => isText(column) && column.name !== id);
+  const secrets = unique([
+    ...stamps,
+    ...table.columns.filter(isSecretColumn),
+    ...(await credentialsByValue(schema, table)),
+  ]);
   for (const column of secrets.filter((each) => each !== password && each.name !== id)) {
     const words = wordsOf(column.name);
-    const isSure = words.every((word) => TOKEN_WORDS.has(word)) && words.some((word) => /^(token|key)$/.test(word));
-    const mapping = { kind: "token", ...onRow, column: column.name, signsIn: words.includes("remember") || undefined };
+    const isStamp = stamps.includes(column);
+    const isSure =
+      isStamp || (words.every((word) => TOKEN_WORDS.has(word)) && words.some((word) => /^(token|key)$/.test(word)));
+    const mapping = {
+      kind: isStamp ? "session" : "token",
+      ...onRow,
+      column: column.name,
+      rotate: (isStamp && (column.length ?? SHORTEST_ROTATED) >= SHORTEST_ROTATED) || undefined,
+      signsIn: words.includes("remember") || undefined,
+    };
     guesses.push(
       sourceGuess(
         subject(column),

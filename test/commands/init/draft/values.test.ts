@@ -123,3 +123,18 @@ test("Spring's stock tables end closed, and the result says that the mapping was
   }
   await site.close();
 });
+
+test.each([
+  ["cookie_id text not null", "session", true],
+  ["SecurityStamp text", "session", true],
+  ["remember_token text", "token", undefined],
+])("only what sessions are checked against is rotated: %s", async (column, kind, rotate) => {
+  const found = await draft(users(`, ${column} default '9f86d081884c7d659a2feaa0c55ad015'`));
+  const { value, doubt } = found[`users.${column.split(" ")[0]}`];
+  expect([value.kind, value.rotate, doubt]).toEqual([kind, rotate, undefined]);
+});
+
+test("a token that is kept only as a hash is not one for another service", async () => {
+  const found = await draft(`${users()} create table api_tokens (user_id, service_id int, hashed text)`);
+  expect(found.api_tokens).toEqual({ value: expect.objectContaining({ kind: "token" }), doubt: undefined });
+});
