@@ -76,15 +76,7 @@ sources:
   # The cookie of a notebook server or a service holds one of these.
   server-sessions: { <<: *token, kind: session, except: { client_id: jupyterhub }, quick: true }
   # The hub's cookie holds this value, which is the same in all of a person's browsers.
-  sessions:
-    kind: session
-    table: users
-    owner: id
-    column: cookie_id
-    rotate: true
-    leaves:
-      stale-cookie:
-        note: Until it is restarted, the hub hands out the cookie that was revoked, so this account cannot sign in.
+  sessions: { kind: session, table: users, owner: id, column: cookie_id, rotate: true }
 neverWrittenBack: [sessions, server-sessions]
 
 exposures:
@@ -108,6 +100,10 @@ exposures:
     outlives: [session, token]
     summary: A running server trusts a cookie or token for 5 minutes after it last asked the hub.
     remedy: Wait, or stop the servers.
+  stale-cookie:
+    outlives: session
+    whileDisabled: ended
+    note: Restart the hub. Until then it hands out the cookie that was revoked, so a new sign-in does not work.
 
 # The hub itself cannot be entered with auth_state, which holds what the identity provider gave it.
 ignore: [users.state, users.encrypted_auth_state, spawners]

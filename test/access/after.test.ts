@@ -57,3 +57,12 @@ test.each([
   await change("offboard", "alice");
   expect((await change("restore", "alice")).status).toBe(status);
 });
+
+test("a declared exposure for a provider is settled by the app that is that provider", async () => {
+  const exposures = { "sso/directory": { summary: "It signs in there.", remedy: "Disable it there." } };
+  const { change } = estate(["portal", "staff"], (config) =>
+    Object.assign(config.apps.portal, { exposures, providers: { directory: "staff" } }),
+  );
+  expect((await change("offboard", "alice", "--app", "portal")).json.verdict).toBe("open");
+  expect((await change("offboard", "alice")).json.verdict).toBe("closed");
+});

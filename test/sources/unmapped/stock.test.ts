@@ -8,7 +8,10 @@ import { accountsOf, businessTables, CHANGES, retypeOwners, seeded } from "./var
 const SEED = Number(process.env.SEED ?? 1);
 const exposuresOf = ({ json }) => json.apps[0].targets.flatMap(({ exposures }) => exposures.map(({ id }) => id));
 
-describe.each(Object.keys(SAMPLES))("%s", (profile) => {
+// These go by the exit status, which tells nothing where the stock app is open already.
+const CLOSED = Object.keys(SAMPLES).filter((profile) => SAMPLES[profile].verdict === "closed");
+
+describe.each(CLOSED)("%s", (profile) => {
   test("ends closed after init, beside twenty business tables and every change made for another account", async () => {
     const { db, cwd, app, look, change, malicesRows } = sample(profile);
     const accounts = accountsOf(db);

@@ -11,7 +11,9 @@ export function seeded(seed: string) {
 /** The sample's account table, with the ids of alice and of her look-alike. */
 export function accountsOf(db) {
   const table = db
-    .prepare("select name from sqlite_master where name in ('user', 'users', 'auth_user', 'wp_users', 'User')")
+    .prepare(
+      "select name from sqlite_master where name in ('user', 'users', 'auth_user', 'wp_users', 'User', 'ab_user', 'user_auth')",
+    )
     .pluck()
     .get();
   const rows = db.prepare(`select * from "${table}"`).all();
