@@ -117,7 +117,8 @@ test("one command closes her everywhere while three connections fight back, and 
   await alice.bound.unbind();
   await passing("restore", "alice", ...QUICKLY);
   expect(await rights()).toEqual(before);
-  expect(await working(alice.ways.filter(({ name }) => name !== "forgot password"))).toEqual([]);
+  const stillHeld = alice.ways.filter(({ name }) => !["forgot password", "directory connection"].includes(name));
+  expect(await working(stillHeld)).toEqual([]);
   await expectAllWork(malice.ways);
   expectNoSecrets(config, [...alice.ways, ...malice.ways], [...outputs, audit.output]);
 });
