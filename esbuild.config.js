@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { build } from "esbuild";
 
 const root = import.meta.dirname;
@@ -24,17 +25,19 @@ const common = {
   logLevel: "warning",
 };
 
+const main = { ...common, entryPoints: ["src/cli/main.ts"], outdir: "dist", metafile: true };
+// For the stack traces of --debug.
+const mapped = { sourcemap: true, sourcesContent: false };
+
 await rm(`${root}/dist`, { recursive: true, force: true });
+const { metafile } = await build({ ...main, write: false });
 // Each import() becomes a chunk, so a command loads only the drivers that it uses.
-const { metafile } = await build({
+await build({ ...main, ...mapped, splitting: true, plugins: [inOneChunk("src/cli/offboard.ts", metafile)] });
+await build({
   ...common,
-  entryPoints: { main: "src/cli/main.ts", "sieve-thread": "src/sources/rows/sieve/thread.ts" },
-  outdir: "dist",
-  splitting: true,
-  // For the stack traces of --debug.
-  sourcemap: true,
-  sourcesContent: false,
-  metafile: true,
+  ...mapped,
+  entryPoints: ["src/sources/rows/sieve/thread.ts"],
+  outfile: "dist/sieve-thread.js",
 });
 
 // The libraries in the bundle are not installed beside it, so their licence notices ship in one file.
@@ -50,6 +53,27 @@ const contents = `import { writeFileSync } from "node:fs";
   writeFileSync("profile.schema.json", JSON.stringify(profileJsonSchema()));`;
 const { outputFiles } = await build({ ...common, stdin: { contents, resolveDir: root }, write: false });
 execFileSync(process.execPath, ["--input-type=module"], { cwd: `${root}/dist`, input: outputFiles[0].contents });
+
+/**
+ * esbuild makes a chunk for each set of users, which cuts what `core` needs into dozens of files that are slow to load.
+ * When every lazily loaded module imports `core`, all of it has the same users.
+ */
+function inOneChunk(core, { inputs }) {
+  const isLazy = ({ kind }) => kind === "dynamic-import";
+  const needed = new Set([core]);
+  for (const file of needed) {
+    for (const each of inputs[file].imports) if (!isLazy(each) && !each.external) needed.add(each.path);
+  }
+  const lazy = Object.values(inputs).flatMap(({ imports }) => imports.filter(isLazy).map(({ path }) => path));
+  const users = new Set(
+    lazy.filter((path) => path.startsWith("src/") && !needed.has(path)).map((path) => join(root, path)),
+  );
+  const load = async ({ path }) => {
+    if (!users.has(path)) return undefined;
+    return { contents: `${await readFile(path, "utf8")}import ${JSON.stringify(join(root, core))};`, loader: "ts" };
+  };
+  return { name: "one-chunk", setup: (bundle) => bundle.onLoad({ filter: /\.ts$/ }, load) };
+}
 
 /** A package with no licence file has its notice at the end of its README. */
 async function licenceNotice(folder) {

@@ -47,6 +47,24 @@ export interface SubjectKeys extends Identity, Spellings {
 export interface Subject extends Account, SubjectKeys {
   /** The account's row is gone; only its leftovers can be found. */
   readonly deleted: boolean;
+  /** During a review, the accounts that are put through the same checks. */
+  readonly cohort?: Cohort;
+}
+
+interface Cohort {
+  readonly all: readonly Subject[];
+  readonly answers: Map<string, Promise<unknown>>;
+}
+
+export function asCohort(all: readonly Subject[]): Cohort {
+  return { all, answers: new Map() };
+}
+
+/** Puts a question about one account to its whole cohort at once, so that a list costs one query and not one each. */
+export function askOnce<T>(who: Subject, question: string, ask: (all: readonly Subject[]) => Promise<T>): Promise<T> {
+  const { all, answers } = who.cohort ?? asCohort([who]);
+  if (!answers.has(question)) answers.set(question, ask(all));
+  return answers.get(question) as Promise<T>;
 }
 
 export interface Accounts {

@@ -1,4 +1,5 @@
 // The review step: collects what no source holds, from the profile, the journal and what people left behind.
+import { asCohort } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
 import { notEnded, onceClosed } from "../../model/exposures.ts";
@@ -32,11 +33,13 @@ export async function review(env: Env, run: AppRun): Promise<Review> {
 
 export function accountChecks(env: Env, app: App, accounts: readonly AccountTarget[]): Check[] {
   if (accounts.length === 0) return [];
+  const cohort = asCohort(accounts.map(({ subject }) => subject));
   const ofProfile = app.exposures.map(
     (rule): Check =>
       async function* () {
         for (const target of accounts) {
-          const { subject, entry } = target;
+          const { entry } = target;
+          const subject = { ...target.subject, cohort };
           const closure = isClosed(entry) ? entry : undefined;
           yield [target, await onceClosed(rule, subject, closure?.revokedAt ?? env.now(), closure?.ended)];
         }

@@ -1,6 +1,6 @@
 // What Gitea's tables say about an account besides its holdings: where it signs in, and what it still owns.
 import { sql } from "kysely";
-import { type Remark, type Reviewer, rowsOf, type Subject, ssoExposure } from "../../kit/index.ts";
+import { askOnce, groupBy, type Remark, type Reviewer, rowsOf, type Subject, ssoExposure } from "../../kit/index.ts";
 import { idOf, listed, type Tables } from "./tables.ts";
 
 /** `login_type` beyond 0 and 1, which are local. */
@@ -18,10 +18,14 @@ export function giteaReviewers(tables: Tables): Reviewer[] {
 }
 
 async function loginSource(tables: Tables, who: Subject): Promise<Remark[]> {
-  const rows = await tables.query<"login_source" | "login_type" | "name">(sql`
-    select u.login_source, u.login_type, s.name from ${await tables.ref("user")} u
-    left join ${await tables.ref("login_source")} s on s.id = u.login_source
-    where u.id = ${idOf(who.id)} and u.login_type > 1`);
+  const byId = await askOnce(who, "login source", async (all) => {
+    const found = await tables.query<"id" | "login_source" | "login_type" | "name">(sql`
+      select u.id, u.login_source, u.login_type, s.name from ${await tables.ref("user")} u
+      left join ${await tables.ref("login_source")} s on s.id = u.login_source
+      where u.id in (${sql.join(all.map(({ id }) => idOf(id)))}) and u.login_type > 1`);
+    return groupBy(found, ({ id }) => id);
+  });
+  const rows = byId.get(who.id) ?? [];
   return rows.map(({ login_source, login_type, name }) =>
     ssoExposure(
       name ? `${name} (${LOGIN_TYPES[login_type] ?? "external"})` : `authentication source ${login_source}`,
