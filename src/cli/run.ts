@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Command } from "commander";
 import type { StepReport } from "../commands/checklist/perform.ts";
 import { waitAtMost } from "../model/env.ts";
@@ -135,6 +136,8 @@ function failure(message: string, status: Status): object {
 /** The first signal asks the work to stop at its next safe point. Any point is recoverable, so a second ends it at once. */
 function interruption(terminal: Terminal): AbortSignal {
   const controller = new AbortController();
+  // Every app waits on it, and Node would warn of a leak from the eleventh.
+  setMaxListeners(0, controller.signal);
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       if (controller.signal.aborted) process.exit(3);

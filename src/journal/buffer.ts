@@ -37,6 +37,8 @@ export class WriteBuffer {
   #rows = new Map<Change, Map<string, RegisterRow>>();
   /** A register waits for one kind of change at a time, so the order of the statements does not matter. */
   readonly #waitsFor = new Map<string, Change>();
+  /** Each as "register scope". */
+  readonly #scopes = new Set<string>();
   #events: Unchained[] = [];
   #held = 0;
 
@@ -54,6 +56,7 @@ export class WriteBuffer {
     if (change !== "keep" || !rows.has(id)) rows.set(id, row);
     this.#rows.set(change, rows);
     this.#waitsFor.set(register, change);
+    this.#scopes.add(`${register} ${scope}`);
     this.#held += id.length + value.length;
     await flushed;
   }
@@ -65,15 +68,17 @@ export class WriteBuffer {
     if (this.#held > MOST_HELD) await this.flush();
   }
 
-  /** Comes before a read of the register. */
-  settle(register: string): Promise<void> {
-    return this.#waitsFor.has(register) ? this.flush() : this.#flushes.run(async () => undefined);
+  /** Comes before a read of the register, or of one scope in it. */
+  settle(register: string, scope?: string): Promise<void> {
+    const isWaiting = scope === undefined ? this.#waitsFor.has(register) : this.#scopes.has(`${register} ${scope}`);
+    return isWaiting ? this.flush() : this.#flushes.run(async () => undefined);
   }
 
   flush(): Promise<void> {
     const [changes, events] = [this.#rows, this.#events];
     [this.#rows, this.#events, this.#held] = [new Map(), [], 0];
     this.#waitsFor.clear();
+    this.#scopes.clear();
     return this.#flushes.run(async () => {
       for (const [change, rows] of changes) {
         await this.#database.execute(STATEMENTS[change](rowsFrom(this.#database, [...rows.values()])));

@@ -9,6 +9,7 @@ import { isDatabaseUrl, openDatabase } from "../stores/sql/open.ts";
 import { WriteBuffer } from "./buffer.ts";
 import { createPrivateFile, hasContent, keyBeside } from "./files.ts";
 import { addRevoked, dropRevoked, findRevoked } from "./fingerprints.ts";
+import { grouping } from "./group.ts";
 import { type Sign, signer } from "./key.ts";
 import { takeLock } from "./locks.ts";
 import { readStored, startLog, toEntry } from "./log.ts";
@@ -95,11 +96,13 @@ function assemble(
     });
   }
 
+  const writeTogether = grouping(write);
+
   return {
     ...registersOf(reader),
     name,
     exists,
-    write,
+    write: (work, options) => (options?.shared ? writeTogether(work) : write(work)),
     fingerprint: (secret) => sign("fingerprint", secret.reveal()).slice(0, 16),
     findRevoked: (app, fingerprints) => findRevoked(reader, app, fingerprints),
     trim: (before) => write((writer) => trim(database, sign, writer, before)),

@@ -49,14 +49,15 @@ export async function* latestRuns(database: Reader): AsyncIterable<Run> {
 
 /** Lists in the order of first filing. Scopes and keys are stored as JSON too: PostgreSQL's text cannot hold NUL. */
 function register<T>(database: Reader, name: keyof Registers, buffer?: WriteBuffer): WritableRegister<T> {
-  const inScope = (scope?: string): Sql => (scope === undefined ? sql`true` : sql`scope = ${JSON.stringify(scope)}`);
   const among = (texts: readonly string[]): Sql => sql.join(texts.map((text) => JSON.stringify(text)));
   const parsed = (row: Row): T => JSON.parse(String(row.value));
 
-  async function select(columns: Sql, where: Sql, order = sql`id`): Promise<Row[]> {
-    await buffer?.settle(name);
+  async function select(columns: Sql, scope: string | undefined, where = sql`true`, order = sql`id`): Promise<Row[]> {
+    const stored = scope === undefined ? undefined : JSON.stringify(scope);
+    await buffer?.settle(name, stored);
     return database.query(sql`
-      select ${columns} from sessctl_registers where register = ${name} and ${where} order by ${order}`);
+      select ${columns} from sessctl_registers
+      where register = ${name} and ${stored === undefined ? sql`true` : sql`scope = ${stored}`} and ${where} order by ${order}`);
   }
 
   async function change(kind: Change, scope: string, key?: string, value?: T): Promise<void> {
@@ -66,17 +67,17 @@ function register<T>(database: Reader, name: keyof Registers, buffer?: WriteBuff
 
   return {
     async list(scope, keys) {
-      if (!keys) return (await select(sql`value`, inScope(scope))).map(parsed);
+      if (!keys) return (await select(sql`value`, scope)).map(parsed);
       const found: T[] = [];
       for (const some of chunks(keys, KEYS_AT_ONCE)) {
-        found.push(...(await select(sql`value`, sql`${inScope(scope)} and key in (${among(some)})`)).map(parsed));
+        found.push(...(await select(sql`value`, scope, sql`key in (${among(some)})`)).map(parsed));
       }
       return found;
     },
     async byScope(scopes) {
       const found = new Map<string, T[]>();
       for (const some of chunks(unique(scopes), KEYS_AT_ONCE)) {
-        const rows = await select(sql`scope, value`, sql`scope in (${among(some)})`);
+        const rows = await select(sql`scope, value`, undefined, sql`scope in (${among(some)})`);
         for (const [scope, own] of groupBy(rows, (row) => String(row.scope)))
           found.set(JSON.parse(scope), own.map(parsed));
       }
@@ -87,8 +88,8 @@ function register<T>(database: Reader, name: keyof Registers, buffer?: WriteBuff
       const likes = patterns.length > MOST_TEXTS ? [] : patterns.map((like) => sql`value like ${like} escape '!'`);
       const having = likes.length > 0 ? sql`and (${sql.join(likes, sql` or `)})` : sql``;
       for (let last: string | undefined = ""; last !== undefined; ) {
-        const where: Sql = sql`${inScope(scope)} and key > ${last} ${having}`;
-        const rows: Row[] = await select(sql`key, value`, where, sql`key limit ${sql.lit(PAGE)}`);
+        const where: Sql = sql`key > ${last} ${having}`;
+        const rows: Row[] = await select(sql`key, value`, scope, where, sql`key limit ${sql.lit(PAGE)}`);
         yield rows.map(parsed);
         last = rows.length === PAGE ? String(rows.at(-1)?.key) : undefined;
       }

@@ -239,8 +239,11 @@ export type Journal = { readonly [R in keyof Registers]: Register<Registers[R]> 
   verifyLog(head?: string, from?: number): Promise<LogCheck>;
   /** Drops older log entries, their finished runs, and fingerprints that had expired by then. The ledger stays. */
   trim(before: number): Promise<Trimmed>;
-  /** One durable transaction. Never nested. Its changes are sent in bulk, so only its reads cost a round trip each. */
-  write<T>(work: (journal: JournalWriter) => Promise<T>): Promise<T>;
+  /**
+   * One durable transaction. Never nested. Its changes are sent in bulk, so only its reads cost a round trip each.
+   * With `shared`, other such writes may join it and fail with it: that is for work that throws only if the journal does.
+   */
+  write<T>(work: (journal: JournalWriter) => Promise<T>, options?: { readonly shared: true }): Promise<T>;
   /** Takes a lock that dies with the process. Resolves to its release, or to undefined if another process has it. */
   tryLock(name: string): Promise<(() => Promise<void>) | undefined>;
 };

@@ -51,3 +51,16 @@ test("more tokens than one transaction takes all go, and count once", async () =
   const tokens = json.apps[0].targets[0].steps.find(({ source }) => source === "tokens");
   expect(tokens).toMatchObject({ found: 4500, removed: 4500, returned: 0, remaining: 0 });
 });
+
+test("a dozen apps share the journal's commits, and print nothing with --quiet", async () => {
+  const place = estate(Array.from({ length: 12 }, (_, n) => `app${n}`));
+  const offboard = (name, ...flags) => place.text("offboard", name, "--yes", "--settle", "1s", "--quiet", ...flags);
+  expect(await offboard("alice")).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  const commits = statementsIn(await offboard("bob", "--debug")).filter(
+    ({ store, text }) => store === "journal" && text.startsWith("commit"),
+  );
+  // Alone, each app would take five.
+  expect(commits.length).toBeLessThan(5 * 12);
+  for (const app of Object.values(place.apps))
+    expect([2, 3, 21].map((id) => isClosed(app, id))).toEqual([true, true, false]);
+});

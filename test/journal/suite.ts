@@ -100,6 +100,21 @@ export function journalSuite(create: () => Promise<Place>) {
     expect(await journal.verifyLog()).toEqual({ entries: 3000, trimmed: 0, head: expect.any(String) });
   });
 
+  it("commits shared writes together, each after the one before, and apart from a write that fails", async () => {
+    const journal = await open(await create());
+    const writers = new Set();
+    const count = (writer) => {
+      writers.add(writer);
+      return writer.undo.list("shop").then(async ({ length }) => {
+        await writer.undo.put("shop", String(length), length);
+        return length;
+      });
+    };
+    const counts = Array.from({ length: 30 }, () => journal.write(count, { shared: true }));
+    await expect(journal.write(() => Promise.reject(new Error("failed")))).rejects.toThrow("failed");
+    expect([await Promise.all(counts), writers.size]).toEqual([[...counts.keys()], 2]);
+  });
+
   it("keeps nothing of a write that fails", async () => {
     const journal = await open(await create());
     const failing = journal.write(async (writer) => {

@@ -12,8 +12,9 @@ export async function leavePending(
   { mode, force }: Pick<Pending, "mode" | "force">,
 ): Promise<void> {
   await env.journal.write(async (journal) => {
+    const byApp = await journal.pending.byScope(plannings.map(({ handle }) => handle.name));
     for (const { handle, plan } of plannings) {
-      const earlier = await journal.pending.list(handle.name);
+      const earlier = byApp.get(handle.name) ?? [];
       const offboarding = new Set(
         earlier.filter((each) => each.mode === "offboard").map((each) => fold(each.person.name)),
       );
@@ -44,11 +45,14 @@ export async function dropPending(
 ): Promise<void> {
   const names = new Set(people.map(({ name }) => fold(name)));
   if (names.size === 0) return;
-  await env.journal.write(async (journal) => {
-    for (const { person, mode, since } of await journal.pending.list(app)) {
-      const key = fold(person.name);
-      const isDone = done === "offboard" || mode === done;
-      if (names.has(key) && isDone && since <= asOf) await journal.pending.drop(app, key);
-    }
-  });
+  await env.journal.write(
+    async (journal) => {
+      for (const { person, mode, since } of await journal.pending.list(app)) {
+        const key = fold(person.name);
+        const isDone = done === "offboard" || mode === done;
+        if (names.has(key) && isDone && since <= asOf) await journal.pending.drop(app, key);
+      }
+    },
+    { shared: true },
+  );
 }

@@ -25,18 +25,21 @@ export interface Batch {
 export async function recordEdits(env: RunEnv, app: App, found: readonly Batch[]): Promise<Batch[]> {
   const targets = unique(found.flatMap(({ taken }) => taken.map(({ target }) => target)));
   if (targets.length === 0) return [];
-  return env.journal.write(async (journal) => {
-    const inForce = await markEditing(journal, env, app, targets);
-    const batches = found
-      .map(({ source, taken }) => ({ source, taken: taken.filter(({ target }) => inForce.has(target)) }))
-      .filter(({ taken }) => taken.length > 0);
-    await keepFingerprints(journal, env, app, batches);
-    await keepRemarks(journal, batches);
-    for (const batch of batches) await keepUndo(journal, batch);
-    await logTaken(journal, env, app, batches);
-    await keepNotices(journal, cameBackNotices(env, app, batches));
-    return batches;
-  });
+  return env.journal.write(
+    async (journal) => {
+      const inForce = await markEditing(journal, env, app, targets);
+      const batches = found
+        .map(({ source, taken }) => ({ source, taken: taken.filter(({ target }) => inForce.has(target)) }))
+        .filter(({ taken }) => taken.length > 0);
+      await keepFingerprints(journal, env, app, batches);
+      await keepRemarks(journal, batches);
+      for (const batch of batches) await keepUndo(journal, batch);
+      await logTaken(journal, env, app, batches);
+      await keepNotices(journal, cameBackNotices(env, app, batches));
+      return batches;
+    },
+    { shared: true },
+  );
 }
 
 /** An earlier run left the target nothing in this source, so whatever is there now has come since. */

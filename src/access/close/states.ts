@@ -26,19 +26,22 @@ export interface ReadBack {
 /** Writes the intent, before any edit. It leaves out the accounts about which another run has since decided otherwise. */
 export async function markStarted(env: RunEnv, app: App, targets: readonly AccountTarget[]): Promise<Begun> {
   const write = (holdsRestoreLock: boolean): Promise<Begun | undefined> =>
-    env.journal.write(async (journal) => {
-      const entries = await reread(journal, app, targets);
-      const mayBeRestoring = [...entries.values()].some((entry) => entry?.state === "restoring");
-      if (mayBeRestoring && !holdsRestoreLock) return undefined;
-      const begun = new Map([...entries].filter(([target, entry]) => !isOverruled(target, entry)));
-      // What an earlier, restored closure left must not come back with this one.
-      const restored = [...begun].flatMap(([{ scope }, earlier]) => (earlier?.state === "restored" ? scope : []));
-      for (const [scope, left] of await journal.undo.byScope(restored)) {
-        for (const { key, owed } of left) if (!owed) await journal.undo.drop(scope, key);
-      }
-      for (const [target, earlier] of begun) await start(journal, env, app, target, earlier);
-      return begun;
-    });
+    env.journal.write(
+      async (journal) => {
+        const entries = await reread(journal, app, targets);
+        const mayBeRestoring = [...entries.values()].some((entry) => entry?.state === "restoring");
+        if (mayBeRestoring && !holdsRestoreLock) return undefined;
+        const begun = new Map([...entries].filter(([target, entry]) => !isOverruled(target, entry)));
+        // What an earlier, restored closure left must not come back with this one.
+        const restored = [...begun].flatMap(([{ scope }, earlier]) => (earlier?.state === "restored" ? scope : []));
+        for (const [scope, left] of await journal.undo.byScope(restored)) {
+          for (const { key, owed } of left) if (!owed) await journal.undo.drop(scope, key);
+        }
+        for (const [target, earlier] of begun) await start(journal, env, app, target, earlier);
+        return begun;
+      },
+      { shared: true },
+    );
   if (targets.length === 0) return new Map();
   return (await write(false)) ?? (await exclusively(env, restoreLock(app), () => write(true))) ?? new Map();
 }
@@ -146,25 +149,28 @@ export async function markEnded(
 export async function markClosed(env: RunEnv, app: App, readBacks: readonly ReadBack[]): Promise<void> {
   if (readBacks.length === 0) return;
   const targets = readBacks.map(({ target }) => target);
-  await env.journal.write(async (journal) => {
-    const entries = await reread(journal, app, targets);
-    for (const { target, emptied, isClean, row } of readBacks) {
-      const entry = entries.get(target);
-      if (!entry || !isClosed(entry)) {
-        target.entry = entry;
-        continue;
+  await env.journal.write(
+    async (journal) => {
+      const entries = await reread(journal, app, targets);
+      for (const { target, emptied, isClean, row } of readBacks) {
+        const entry = entries.get(target);
+        if (!entry || !isClosed(entry)) {
+          target.entry = entry;
+          continue;
+        }
+        // A creation time that moves when the row is edited cannot tell this account from a later one.
+        const hasMoved = row !== undefined && row.createdAt !== target.subject.createdAt;
+        const next: LedgerEntry = {
+          ...entry,
+          account: hasMoved ? { ...entry.account, createdAt: undefined } : entry.account,
+          state: isClean && entry.mode === target.mode ? "closed" : entry.state,
+          emptied: unique([...(entry.emptied ?? []), ...emptied]),
+        };
+        await save(journal, target, next, entry);
       }
-      // A creation time that moves when the row is edited cannot tell this account from a later one.
-      const hasMoved = row !== undefined && row.createdAt !== target.subject.createdAt;
-      const next: LedgerEntry = {
-        ...entry,
-        account: hasMoved ? { ...entry.account, createdAt: undefined } : entry.account,
-        state: isClean && entry.mode === target.mode ? "closed" : entry.state,
-        emptied: unique([...(entry.emptied ?? []), ...emptied]),
-      };
-      await save(journal, target, next, entry);
-    }
-  });
+    },
+    { shared: true },
+  );
 }
 
 /** A restore that was planned before another run's decision must not undo it. Resolves to the entry as it is now. */

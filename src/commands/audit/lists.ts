@@ -53,6 +53,7 @@ export class Lists {
       const id = findingId(app.name, code);
       const accounts: Concerned[] = [];
       for (const [key, count] of this.#counts.get(code) ?? []) {
+        this.#counts.get(code)?.delete(key);
         const accountId = count.owner.by === "id" ? key : null;
         const current = accountId === null ? undefined : names.get(accountId);
         // It signed up after the accounts were read.

@@ -19,12 +19,13 @@ export function* jsonPieces(value: object): Generator<string> {
 function* partsOf(value: unknown, depth: number): Generator<string> {
   const margin = `\n${"  ".repeat(depth)}`;
   const isList = Array.isArray(value);
-  const members = depth < DEPTH && typeof value === "object" && value !== null ? Object.entries(value) : [];
-  const present = members.filter(([, member]) => member !== undefined);
-  if (present.length === 0) return yield json(value, 2).replaceAll("\n", margin);
-  for (const [index, [key, member]] of present.entries()) {
-    yield `${index > 0 ? "," : isList ? "[" : "{"}${margin}  ${isList ? "" : `${json(key)}: `}`;
+  const isSplit = depth < DEPTH && typeof value === "object" && value !== null;
+  let isEmpty = true;
+  for (const [key, member] of isSplit ? (isList ? value.entries() : Object.entries(value)) : []) {
+    if (member === undefined) continue;
+    yield `${isEmpty ? (isList ? "[" : "{") : ","}${margin}  ${isList ? "" : `${json(key)}: `}`;
     yield* partsOf(member, depth + 1);
+    isEmpty = false;
   }
-  yield `${margin}${isList ? "]" : "}"}`;
+  yield isEmpty ? json(value, 2).replaceAll("\n", margin) : `${margin}${isList ? "]" : "}"}`;
 }
