@@ -7,10 +7,10 @@ const file: Shipped = async () => ({});
 
 export const profiles: Readonly<Record<string, Shipped>> = {
   wordpress: () => import("./wordpress/profile.ts"),
-  django: () => import("./django/profile.ts"),
+  django: () => import("./django/code.ts"),
   gitea: () => import("./gitea/code.ts"),
-  laravel: () => import("./laravel/profile.ts"),
-  "better-auth": () => import("./better-auth/profile.ts"),
+  laravel: () => import("./laravel/code.ts"),
+  "better-auth": () => import("./better-auth/code.ts"),
   authjs: file,
   superset: file,
   jupyterhub: file,

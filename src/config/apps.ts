@@ -5,9 +5,9 @@ import type { App, AppHandle } from "../model/app.ts";
 import { Refusal, StoreError } from "../model/errors.ts";
 import { type Exposures, REVOCABLE } from "../model/exposures.ts";
 import type { Journal } from "../model/journal.ts";
+import { allPresent } from "../sources/conditions.ts";
 import { afterCommands, auditTrail, inMemoryExposures } from "../sources/declared.ts";
 import { mapExposures } from "../sources/exposures.ts";
-import { allFitted } from "../sources/fit.ts";
 import { mapLeftBehind } from "../sources/left-behind/map.ts";
 import { mapSource } from "../sources/map.ts";
 import { ownersOf } from "../sources/mapping.ts";
@@ -118,7 +118,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
   site.entry = config;
   const parts = await profile.open(site, config);
   site.know(...(config.ignore ?? []));
-  const mappings = await allFitted(site, config.sources);
+  const mappings = await allPresent(site, config.sources);
   const clash = mappings.find(([name]) => parts.sources.some((source) => source.name === name));
   if (clash)
     throw new Refusal(`apps.${site.name}.sources.${clash[0]}: the profile has a source of this name; choose another`);
@@ -150,7 +150,7 @@ async function assemble(site: Site, profile: LoadedProfile, config: AppConfig): 
     unmapped: (who) => unmappedFor(site, parts.accounts, config, who),
     leftBehind: [
       ...(parts.leftBehind ?? []),
-      ...mapLeftBehind(site, parts.accounts, Object.fromEntries(await allFitted(site, config.leftBehind))),
+      ...mapLeftBehind(site, parts.accounts, Object.fromEntries(await allPresent(site, config.leftBehind))),
       ownerlessCredentials(site, parts.accounts, config),
     ],
     blockedWhenDisabled: [...(parts.blockedWhenDisabled ?? []), ...(config.blockedWhenDisabled ?? [])],

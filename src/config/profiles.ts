@@ -54,17 +54,18 @@ async function fromFile(path: string, isShipped: boolean): Promise<LoadedProfile
     if (all.length > 0) throw yaml.refusal(all);
   };
   const head = yaml.read([], headSchema, "all");
-  refuse(faultsInText(head));
+  const { code } = (shippedNames.includes(head.code ?? "") && (await profiles[head.code ?? ""]?.())) || {};
+  if (head.code && !code)
+    refuse([{ path: ["code"], message: "expected a shipped profile that has both a file and code" }]);
+  const derived = code?.derived ?? [];
+  refuse(faultsInText(head, derived));
   const standIns = new Map(Object.entries(head.options ?? {}).map(([name, spec]) => [name, standIn(spec)]));
   const checked = profileFileSchema.safeParse(filledIn(head, standIns), { error: wording });
   if (!checked.success) throw yaml.refusal(problemsOf(checked.error.issues, []));
 
   const file = head as ProfileFile;
-  const { code } = (shippedNames.includes(file.code ?? "") && (await profiles[file.code ?? ""]?.())) || {};
-  if (file.code && !code)
-    refuse([{ path: ["code"], message: "expected a shipped profile that has both a file and code" }]);
   const profile = profileFrom(file, code);
-  refuse(faultsIn(file, Object.keys(profile.options.shape), ENTRY_KEYS));
+  refuse(faultsIn(file, [...Object.keys(profile.options.shape), ...derived], ENTRY_KEYS));
   const { text } = yaml;
   const hash = createHash("sha256").update(text).digest("hex");
   return { ...profile, name: file.name, file: { path, text, hash, isShipped, hasCode: code !== undefined } };

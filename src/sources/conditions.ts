@@ -1,6 +1,6 @@
 // Tests a mapping's `when` and `unless`. The list of conditions is closed: anything more is code.
 import type { Subject } from "../model/account.ts";
-import { spellingOf } from "./fit.ts";
+import { allFitted, spellingOf } from "./fit.ts";
 import type { Condition, Conditional } from "./mapping.ts";
 import { allOf, RowTable } from "./rows/table.ts";
 import type { Site } from "./site.ts";
@@ -12,6 +12,17 @@ export function testOf(site: Site, { when, unless }: Conditional): (who?: Subjec
     ofApp ??= (!when || (await holds(site, when))) && !(unless && (await holds(site, unless)));
     return ofApp && !(when?.hasAddress && who?.emails.length === 0);
   };
+}
+
+/** The entries of a section whose `when` holds, fitted to this installation. */
+export async function allPresent<Mapping extends Conditional>(
+  site: Site,
+  mappings: Readonly<Record<string, Mapping>> = {},
+  models?: Site["models"],
+): Promise<[string, Mapping][]> {
+  const wanted: Record<string, Mapping> = {};
+  for (const [name, mapping] of Object.entries(mappings)) if (await testOf(site, mapping)()) wanted[name] = mapping;
+  return allFitted(site, wanted, models);
 }
 
 async function holds(site: Site, { option = {}, store, source, exists = [], rowsIn }: Condition): Promise<boolean> {

@@ -15,7 +15,9 @@ export async function mapExposures(
   mappings?: Record<string, ExposureMapping>,
   models?: Site["models"],
 ): Promise<ExposureRule[]> {
-  return (await allFitted(site, mappings, models)).map(([code, mapping]) => mapExposure(site, code, mapping));
+  return (await allFitted(site, mappings, models)).map(([code, mapping]) =>
+    mapExposure(site, mapping.code ?? code, mapping),
+  );
 }
 
 /** With `table` or `where`, it applies only to accounts that have such a row. Without one account to test, it applies. */

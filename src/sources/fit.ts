@@ -12,7 +12,7 @@ const COLUMNS = new Set([
 /** The keys whose value is a map from columns to values. */
 const BY_COLUMN = new Set(["where", "except", "set", "disable", "encoded"]);
 /** Without one of these, what is left would mean something else, so that goes too. */
-const ESSENTIAL = new Set(["field", "column", "owner", "set", "revoke", "key", "provider"]);
+const ESSENTIAL = new Set(["field", "column", "owner", "set", "revoke", "key", "provider", "through"]);
 const CONDITIONS = new Set(["when", "unless"]);
 
 type Models = ReadonlyMap<string, Spelling | undefined>;
@@ -47,13 +47,14 @@ export async function fitted<Mapping extends object>(
         : [await column(name, table), each];
       if (spelt !== undefined && fit !== undefined) kept.push([spelt, fit]);
     }
-    if (kept.length === 0 && Object.keys(value).length > 0) return undefined;
+    // A chain of tables with one missing would lead somewhere else.
+    if (kept.length < Object.keys(value).length && (kept.length === 0 || key === "through")) return undefined;
     return Array.isArray(value) ? kept.map(([, each]) => each) : Object.fromEntries(kept);
   }
 
   async function fitMap(map: Record<string, unknown>, under: string, outer: string | undefined): Promise<unknown> {
     if (typeof map.table === "string") {
-      if (map.optional && !(await find(map.table))) return undefined;
+      if (map.optional && !hasColumns(await find(map.table), map.optional)) return undefined;
       map.table = tableOf(site, models, map.table);
     }
     const own = typeof map.table === "string" ? map.table : outer;
@@ -95,11 +96,15 @@ export async function spellingOf(models: Models, name: string, database: Databas
   return { table: name, optional: (field) => (rows.has(field) ? field : undefined) };
 }
 
+function hasColumns(table: Spelling | undefined, columns: unknown): boolean {
+  return table !== undefined && (!Array.isArray(columns) || columns.every((name) => table.optional(name)));
+}
+
 function modelOf(models: Models, name: string): Spelling | undefined {
   return models.get(name) ?? [...models.values()].find((model) => model?.table === name);
 }
 
-function tableOf(site: Site, models: Models, name: string): string {
+export function tableOf(site: Site, models: Models, name: string): string {
   const model = models.get(name);
   if (model || !models.has(name)) return model?.table ?? name;
   throw new SchemaError(

@@ -2,9 +2,9 @@
 
 import type { Source } from "../model/app.ts";
 import { Refusal } from "../model/errors.ts";
+import { allPresent } from "./conditions.ts";
 import { folderSource } from "./files/folder.ts";
 import { jsonFileSource } from "./files/json-file.ts";
-import { allFitted } from "./fit.ts";
 import { ownersOf, type SourceMapping } from "./mapping.ts";
 import { redisSource } from "./redis.ts";
 import { leaving, withSso } from "./remarks.ts";
@@ -26,7 +26,7 @@ export async function mapSources(
   mappings: Readonly<Record<string, SourceMapping>> | undefined,
   hooks: Readonly<Record<string, RowHooks | undefined>> = {},
 ): Promise<Source[]> {
-  return (await allFitted(site, mappings, site.models)).map(([name, mapping]) =>
+  return (await allPresent(site, mappings, site.models)).map(([name, mapping]) =>
     mapSource(site, name, mapping, hooks[name]),
   );
 }

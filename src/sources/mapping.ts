@@ -64,8 +64,14 @@ export const timeSchema = z.strictObject({
 });
 const limitedTime = timeSchema.extend({ limit: limit.optional() });
 
+const optional = z
+  .union([z.boolean(), z.array(nameSchema)], "expected true, false or a list of columns")
+  .optional()
+  .describe("The table may be missing. With a list, one that lacks any of these columns counts as missing");
+
 export const throughSchema = z.strictObject({
   table: nameSchema,
+  optional,
   key: nameSchema,
   owner: nameSchema,
   where: whereSchema.optional(),
@@ -95,7 +101,6 @@ export const conditional = {
     .describe("Only if all of these hold"),
   unless: condition.optional().describe("Not if all of these hold"),
 };
-const optional = z.boolean().optional().describe("The table may be missing");
 
 const revocable = z.enum(REVOCABLE);
 export const outlivesSchema = z
@@ -128,6 +133,9 @@ function needsWords(mapping: z.infer<typeof remark> & { sso?: object }, context:
 
 export const exposureSchema = remark
   .extend({
+    code: labelSchema
+      .optional()
+      .describe("Its part of the id, if not its own name. For one exposure in several wordings"),
     outlives: outlivesSchema,
     kind: revocable.optional().describe("The same as outlives"),
     whileDisabled: z.enum(WHILE_DISABLED).optional().describe("What closing the account does to it; works by default"),
@@ -140,7 +148,7 @@ export const exposureSchema = remark
   .superRefine(needsWords);
 
 /** The rows of `table` whose `key` holds the value of this row's `field`. */
-const link = z.strictObject({ field: nameSchema, table: nameSchema, key: nameSchema });
+const link = z.strictObject({ field: nameSchema, table: nameSchema, optional, key: nameSchema });
 export const parentSchema = link.extend({
   names: z.array(nameSchema).describe("Its columns that name it"),
   what: nameSchema.optional().describe("What it is, if not the table's name"),
@@ -187,6 +195,7 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
 export const sourceSchema = z
   .strictObject({
     kind: z.enum(KINDS),
+    when: condition.optional().describe("The source exists only if all of these hold"),
     table: nameSchema.optional(),
     folder: nameSchema.optional().describe("One entry in each file, at any depth"),
     file: nameSchema.optional().describe("One JSON file with many entries"),
@@ -202,7 +211,7 @@ export const sourceSchema = z
     client: field.optional().describe("The client's IP address; by default, a column named like ip_address"),
     counter: link.extend({ column: nameSchema }).optional().describe("A column of another row that counts these"),
     unique: z.array(nameSchema).min(1).optional().describe("restore adds no second row with these columns' values"),
-    also: z.array(link.extend({ optional })).optional().describe("Rows that are part of the credential, and go first"),
+    also: z.array(link).optional().describe("Rows that are part of the credential, and go first"),
     sso: sso
       .extend({
         as: nameSchema.optional().describe("The column with the person's id there"),

@@ -1,10 +1,10 @@
+// Better Auth's API keys: whose each is, and its further copies in the secondary storage.
 import {
   type Entry,
   type Fields,
   groupBy,
   type Holding,
-  type Model,
-  mapSource,
+  type RowHooks,
   RowTable,
   refined,
   type Source,
@@ -12,79 +12,42 @@ import {
 } from "../../kit/index.ts";
 import { cachedCopy } from "./exposures.ts";
 import type { Setup } from "./schema.ts";
-import { type Storage, shortenList, storedSource, storedTime, withUpkeep } from "./storage.ts";
+import { type Storage, shortenList, withUpkeep } from "./storage.ts";
 
 interface StoredKey extends Holding {
   readonly id: string;
 }
 
-/** A ban does not stop a key, and a disabled key can be switched on again, so all are deleted. */
-export async function apiKeys(setup: Setup): Promise<Source[]> {
-  const { models, redis, options } = setup;
-  const sources = [
-    ...(models.apikey ? [await rows(setup, models.apikey)] : []),
-    ...(redis ? [stored(setup, redis)] : []),
-  ];
-  const mayClash = models.user.hasSerialIds && options.organizationKeys === undefined;
-  return mayClash ? sources.map((source) => refined<Holding>(source, (key) => unlessAmbiguous(setup, key))) : sources;
-}
-
-/** Releases from before keys could belong to organizations call it `userId`. */
-function ownerOf(apikey: Model): string {
-  return apikey.optional("referenceId") ?? apikey.column("userId");
-}
-
-function isPersonal({ options }: Setup, fields: Fields, configId: string | undefined): boolean {
-  return !options.organizationKeys?.includes((configId && textOf(fields([configId]))) || "default");
-}
-
-async function rows(setup: Setup, apikey: Model): Promise<Source> {
-  const configId = apikey.optional("configId");
-  return mapSource(
-    setup.site,
-    "api-keys",
-    {
-      kind: "token",
-      table: apikey.table,
-      owner: ownerOf(apikey),
-      secret: apikey.column("key"),
-      label: apikey.optional("name"),
-      started: await apikey.time("createdAt"),
-      lastUsed: await apikey.time("lastRequest"),
-      expires: await apikey.time("expiresAt"),
-    },
-    {
+export function keyHooks(setup: Setup): Record<string, RowHooks> {
+  const configId = setup.models.apikey?.optional("configId");
+  return {
+    "api-keys": {
       columns: configId ? [configId] : [],
-      amend: (_fields, holding) => ({ leaves: cachedCopy(setup, holding) }),
       holds: (fields) => isPersonal(setup, fields, configId),
+      amend: (_fields, holding) => ({ leaves: cachedCopy(setup, holding) }),
     },
-  );
-}
-
-/** Each key is stored under its hash, again under its id, and in its owner's list. */
-function stored(setup: Setup, storage: Storage): Source {
-  const source = storedSource(
-    setup.site,
-    storage,
-    "stored-api-keys",
-    {
-      kind: "token",
-      prefix: "api-key:",
-      pattern: "(?!by-id:|by-ref:).+",
-      owner: ["referenceId", "userId"],
-      label: "name",
-      started: storedTime("createdAt"),
-      lastUsed: storedTime("lastRequest"),
-      expires: storedTime("expiresAt"),
-    },
-    {
+    "stored-api-keys": {
       holds: (fields) => isPersonal(setup, fields, "configId"),
       amend: (fields, holding): Partial<StoredKey> => ({
         id: textOf(fields(["id"])),
         leaves: cachedCopy(setup, holding),
       }),
     },
-  );
+  };
+}
+
+/** With serial ids, a user and an organization may have the same one. */
+export function withOwnerCheck(setup: Setup, source: Source): Source {
+  const mayClash = setup.models.user.hasSerialIds && setup.options.organizationKeys === undefined;
+  return mayClash ? refined<Holding>(source, (key) => unlessAmbiguous(setup, key)) : source;
+}
+
+function isPersonal({ options }: Setup, fields: Fields, configId: string | undefined): boolean {
+  return !options.organizationKeys?.includes((configId && textOf(fields([configId]))) || "default");
+}
+
+/** Each key is stored under its hash, again under its id, and in its owner's list. */
+export function withKeyLists(setup: Setup, storage: Storage, source: Source): Source {
   return withUpkeep<StoredKey>(source, async (batch) => {
     const keyspace = setup.site.keyspace(storage.url);
     await keyspace.delete(batch.map(({ id }) => `${storage.prefix}api-key:by-id:${id}`));

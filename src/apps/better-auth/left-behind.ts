@@ -1,4 +1,4 @@
-// What a person leaves working in Better Auth: identity providers, OAuth clients, other people's API keys, and organizations.
+// What a person leaves working in Better Auth: other people's API keys, and organizations.
 import { sql } from "kysely";
 import {
   type Account,
@@ -8,7 +8,6 @@ import {
   hasExpired,
   isUnreadable,
   type LeftBehind,
-  type LeftBehindMapping,
   type Maker,
   type Model,
   mapLeftBehind,
@@ -27,48 +26,12 @@ import { rolesIn } from "./users.ts";
 const MOST_NAMED = 20;
 
 export function leftBehind(setup: Setup, accounts: Accounts, apiKeys: readonly Source[]): LeftBehind[] {
-  const { ssoProvider, oauthClient, oauthApplication, organization, member, user } = setup.models;
+  const { organization, member, user } = setup.models;
   const hasAdminPlugin = user.optional("banned") !== undefined;
   return [
-    ...mapLeftBehind(setup.site, accounts, {
-      ...(ssoProvider && { "identity-provider": identityProviders(ssoProvider) }),
-      ...(oauthClient && { "oauth-client": clients(oauthClient, member) }),
-      ...(oauthApplication && { "oauth-application": clients(oauthApplication, member) }),
-    }),
     ...(organization && member ? [ownedOrganizations(setup, accounts, organization, member)] : []),
     ...(hasAdminPlugin ? [impersonationKeys(setup, accounts, apiKeys)] : []),
   ];
-}
-
-function identityProviders(provider: Model): LeftBehindMapping {
-  return {
-    table: provider.table,
-    what: "identity provider",
-    label: provider.column("providerId"),
-    maker: provider.column("userId"),
-    risk: "Whoever controls it can sign in as a new user, and join its organization.",
-    remedy: `Delete its row in ${provider.table}. If the company controls that provider, accept this.`,
-  };
-}
-
-/** A client belongs to a user, or through `referenceId` to an organization. */
-function clients(client: Model, member: Model | undefined): LeftBehindMapping {
-  const [reference, disabled] = [client.optional("referenceId"), client.optional("disabled")];
-  const members = member && {
-    table: member.table,
-    key: member.column("organizationId"),
-    owner: member.column("userId"),
-  };
-  return {
-    table: client.table,
-    what: "OAuth client",
-    label: client.optional("name") ?? client.column("clientId"),
-    except: disabled ? { [disabled]: true } : undefined,
-    maker: client.column("userId"),
-    managers: reference && members ? [{ field: reference, through: [members] }] : undefined,
-    risk: "It gets tokens for everybody who has authorised it.",
-    remedy: `Set disabled in its row of ${client.table}. If others need it, give it a new secret and accept this.`,
-  };
 }
 
 /** A member may have several roles in one column, so the values that include "owner" are looked up first. */

@@ -20,7 +20,6 @@ import {
   valueAt,
 } from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
-import { storedSource, storedTime } from "./storage.ts";
 
 /** One-time codes name their owner only in the identifier, after one of these. */
 const CODES: Readonly<Record<string, Owner["by"]>> = {
@@ -46,10 +45,17 @@ export async function links(setup: Setup): Promise<Source[]> {
   const { site, models, redis } = setup;
   const sources = models.verification ? [await rows(setup, models.verification)] : [];
   if (!redis) return sources;
-  const times = { started: storedTime("createdAt"), expires: storedTime("expiresAt") };
-  const mapping = { kind: "token", prefix: "verification:", owner: "value", ...times } as const;
+  const mapping: SourceMapping = {
+    kind: "token",
+    redis: redis.url,
+    prefix: `${redis.prefix}verification:`,
+    format: "json",
+    owner: "value",
+    started: { field: "createdAt", as: "datetime" },
+    expires: { field: "expiresAt", as: "datetime" },
+  };
   const stored = forEachQuery((query) =>
-    storedSource(site, redis, "stored-links", mapping, hooksFor(query, "identifier", "value")),
+    mapSource(site, "stored-links", mapping, hooksFor(query, "identifier", "value")),
   );
   return [...sources, stored];
 }

@@ -1,5 +1,4 @@
-import { findModels, isRedisUrl, openKeyspace, type Recogniser, recogniseNaming } from "../../kit/index.ts";
-import { optionsSchema, SHAPES } from "./schema.ts";
+import { isRedisUrl, modelsOf, type Options, openKeyspace, type Recogniser } from "../../kit/index.ts";
 import { knowsBackend, readSettings } from "./settings.ts";
 import { prefixesInUse } from "./storage.ts";
 
@@ -9,16 +8,15 @@ export const recogniser: Recogniser = {
   optional: ["cookieCache", "sessionLifetime", "secondaryStorage", "jwtLifetime", "oauthTokenLifetime"],
   knowsBackend,
 
-  async readSchema(database, { sessions, known }) {
-    const naming = await recogniseNaming(database, "account", [...SHAPES.account, "password"], known);
-    if (!naming || sessions === undefined || !isRedisUrl(sessions) || known.keyPrefix !== undefined) return naming;
+  async readSchema(_database, { sessions, known }): Promise<Options> {
+    if (sessions === undefined || !isRedisUrl(sessions) || known.keyPrefix !== undefined) return {};
     const keyspace = openKeyspace(sessions, process.cwd());
     const [keyPrefix, other] = await prefixesInUse(keyspace).finally(() => keyspace.close());
-    return keyPrefix && other === undefined ? { ...naming, keyPrefix } : naming;
+    return keyPrefix && other === undefined ? { keyPrefix } : {};
   },
 
-  async deciding({ database }, { sessions, known }) {
-    const { jwks, oauthAccessToken } = await findModels(database, SHAPES, optionsSchema.parse(known));
+  async deciding(site, { sessions }) {
+    const { jwks, oauthAccessToken } = modelsOf(site);
     const lifetimes = oauthAccessToken ? ["jwtLifetime", "oauthTokenLifetime"] : ["jwtLifetime"];
     return ["cookieCache", ...(sessions ? [] : ["secondaryStorage"]), ...(jwks ? lifetimes : [])];
   },

@@ -1,71 +1,22 @@
-import {
-  DAY,
-  groupBy,
-  type Holding,
-  isEmpty,
-  isMap,
-  type Model,
-  mapSource,
-  type Source,
-  textOf,
-} from "../../kit/index.ts";
+// Better Auth's sessions: what each leaves behind, and the lists of them in the secondary storage.
+import { DAY, groupBy, type Holding, type Hooks, isEmpty, isMap, type Source, textOf } from "../../kit/index.ts";
 import { cachedCopy, sessionLifetime } from "./exposures.ts";
 import type { Setup } from "./schema.ts";
-import { type Storage, shortenList, storedSource, storedTime, withUpkeep } from "./storage.ts";
-
-/** A token is its own key. One of only hex digits is as good as impossible, and is some other program's digest. */
-const TOKEN = "(?![0-9a-f]{32})[A-Za-z0-9]{32}";
-
-/** With both, the rows go first: a session that is missing from Redis is looked up in the table. */
-export async function sessions(setup: Setup): Promise<Source[]> {
-  const { models, redis } = setup;
-  return [...(models.session ? [await rows(setup, models.session)] : []), ...(redis ? [stored(setup, redis)] : [])];
-}
+import { type Storage, shortenList, withUpkeep } from "./storage.ts";
 
 /** An impersonation is filed under the other person, and names the administrator as a second owner. */
-function described(setup: Setup, holding: Holding): Partial<Holding> {
-  return { label: holding.owners.length > 1 ? "impersonation" : undefined, leaves: cachedCopy(setup, holding) };
+export function sessionHooks(setup: Setup): Record<string, Hooks> {
+  const amend: Hooks["amend"] = (_fields, holding) => ({
+    label: holding.owners.length > 1 ? "impersonation" : undefined,
+    leaves: cachedCopy(setup, holding),
+  });
+  return {
+    sessions: { amend },
+    "stored-sessions": { amend, holds: (fields) => !isEmpty(fields(["session", "token"])) },
+  };
 }
 
-async function rows(setup: Setup, session: Model): Promise<Source> {
-  return mapSource(
-    setup.site,
-    "sessions",
-    {
-      kind: "session",
-      table: session.table,
-      owner: [session.column("userId"), session.optional("impersonatedBy") ?? []].flat(),
-      secret: session.column("token"),
-      started: await session.time("createdAt"),
-      lastUsed: await session.time("updatedAt"),
-      expires: await session.time("expiresAt"),
-      quick: true,
-    },
-    { amend: (_fields, holding) => described(setup, holding) },
-  );
-}
-
-/** The app's list of a user's sessions can miss some, so every key is read. */
-function stored(setup: Setup, storage: Storage): Source {
-  const { site } = setup;
-  const source = storedSource(
-    site,
-    storage,
-    "stored-sessions",
-    {
-      kind: "session",
-      prefix: "",
-      pattern: TOKEN,
-      owner: ["session.userId", "session.impersonatedBy"],
-      started: storedTime("session.createdAt"),
-      lastUsed: storedTime("session.updatedAt"),
-      expires: storedTime("session.expiresAt"),
-    },
-    {
-      holds: (fields) => !isEmpty(fields(["session", "token"])),
-      amend: (_fields, holding) => described(setup, holding),
-    },
-  );
+export function withSessionLists(setup: Setup, storage: Storage, source: Source): Source {
   return withUpkeep(source, async (batch) => {
     const byUser = groupBy(batch, ({ owners }) => owners[0]?.value ?? "");
     await Promise.all([...byUser].map(([userId, own]) => unlist(setup, storage, userId, own)));

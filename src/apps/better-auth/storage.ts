@@ -1,35 +1,8 @@
-import {
-  type Holding,
-  type Hooks,
-  type Keyspace,
-  leniently,
-  mapSource,
-  parseJson,
-  type Site,
-  type Source,
-  type SourceMapping,
-  type TimeMapping,
-  type Value,
-} from "../../kit/index.ts";
+// The lists that Better Auth keeps beside its entries in the secondary storage.
+import { type Holding, type Keyspace, leniently, parseJson, type Source, type Value } from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 
 export type Storage = NonNullable<Setup["redis"]>;
-
-export function storedTime(field: string): TimeMapping {
-  return { field, as: "datetime" };
-}
-
-/** Entries in the secondary storage. `prefix` is Better Auth's own, which follows the app's. */
-export function storedSource(
-  site: Site,
-  storage: Storage,
-  name: string,
-  mapping: SourceMapping & { prefix: string },
-  hooks: Hooks,
-): Source {
-  const place = { redis: storage.url, prefix: storage.prefix + mapping.prefix, format: "json" } as const;
-  return mapSource(site, name, { ...mapping, ...place }, hooks);
-}
 
 /** Also brings the keys that list these entries up to date. */
 export function withUpkeep<H extends Holding>(source: Source, upkeep: (batch: readonly H[]) => Promise<void>): Source {

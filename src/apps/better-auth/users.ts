@@ -1,11 +1,10 @@
+// Better Auth's accounts: the ban, the administrators and the password.
 import { sql } from "kysely";
 import {
-  type App,
   type EditMaker,
-  isEmpty,
   isSame,
   killPassword,
-  mapAccounts,
+  type MapAccountsHooks,
   mapSource,
   type Row,
   RowTable,
@@ -16,18 +15,15 @@ import {
 } from "../../kit/index.ts";
 import type { Setup } from "./schema.ts";
 
-const CREDENTIAL = "credential";
-
 /** Several roles are separated by commas. */
 export function rolesIn(cell: Row[string] | undefined): string[] {
   return (textOf(cell) ?? "").split(",").map((role) => role.trim());
 }
 
-/** The accounts, with the ban, the role, the password and the links to providers. */
-export async function users(setup: Setup): Promise<Pick<App, "accounts" | "sources">> {
+/** An account is enabled unless it has a ban that has not ended. */
+export async function accountHooks(setup: Setup): Promise<MapAccountsHooks> {
   const { site, models } = setup;
   const { user } = models;
-  const email = user.column("email");
   const banned = user.optional("banned");
   const banExpires = user.column("banExpires");
   const banEnd = await user.time("banExpires");
@@ -35,31 +31,15 @@ export async function users(setup: Setup): Promise<Pick<App, "accounts" | "sourc
     const end = banEnd && readTime(row[banExpires], banEnd)?.[0];
     return banned !== undefined && isSame(row[banned], true) && (end === undefined || end > site.now());
   };
-  const { accounts, sources } = mapAccounts(
-    site,
-    {
-      table: user.table,
-      id: user.column("id"),
-      names: [email, ...["username", "phoneNumber"].flatMap((field) => user.optional(field) ?? [])],
-      emails: [email],
-      created: await user.time("createdAt"),
-      // With no ban, "forgot password" and magic links would let the person straight back in.
-      address: banned ? undefined : email,
-    },
-    {
-      columns: banned ? [banned, banExpires] : [],
-      amend: (row) => ({ enabled: !isBanned(row) }),
-      adminIds: () => adminIds(setup),
-    },
-  );
   return {
-    accounts,
-    sources: [...(banned ? [ban(setup, banned), role(setup)] : []), ...sources, ...logins(setup)],
+    columns: banned ? [banned, banExpires] : [],
+    amend: (row) => ({ enabled: !isBanned(row) }),
+    adminIds: () => adminIds(setup),
   };
 }
 
 /** The next login lifts a ban whose end has passed, so one with an end still counts as enabled. */
-function ban({ site, models: { user } }: Setup, banned: string): Source {
+export function ban({ site, models: { user } }: Setup, banned: string): Source {
   const lasting = { [banned]: true, [user.column("banExpires")]: null };
   const edit: EditMaker = (context) => ({
     ...setColumns({ ...lasting, [user.column("banReason")]: "Closed by sessctl" })(context),
@@ -73,18 +53,8 @@ function ban({ site, models: { user } }: Setup, banned: string): Source {
   );
 }
 
-function role({ site, models: { user }, options: { defaultRole = "user" } }: Setup): Source {
-  const column = user.column("role");
-  return mapSource(
-    site,
-    "role",
-    { kind: "grant", table: user.table, owner: user.column("id"), revoke: { set: { [column]: defaultRole } } },
-    { holds: (fields) => !isEmpty(fields([column])) },
-  );
-}
-
 async function adminIds({ site, models: { user }, options }: Setup): Promise<string[]> {
-  const { defaultRole = "user", adminRoles = ["admin"] } = options;
+  const { defaultRole, adminRoles = ["admin"] } = options;
   const id = user.column("id");
   const column = user.optional("role");
   if (!column) return [];
@@ -96,34 +66,15 @@ async function adminIds({ site, models: { user }, options }: Setup): Promise<str
   );
 }
 
-function logins({ site, models: { user, account } }: Setup): Source[] {
-  const { table } = account;
-  const owner = account.column("userId");
-  const provider = account.column("providerId");
+/** It is in a row of `account`, beside the links to providers. */
+export function password({ site, models: { account } }: Setup): Source {
   const column = account.column("password");
+  const row = {
+    table: account.table,
+    owner: account.column("userId"),
+    where: { [account.column("providerId")]: "credential" },
+  };
   // NULL is refused cleanly whatever the hash function. A marker such as "!" makes the login answer HTTP 500.
   const edit = killPassword(column, { isDead: (stored) => stored === "", kill: () => null });
-  const risk = user.optional("banned")
-    ? "Once the ban is lifted, Better Auth links it again by its address."
-    : "If sign-up is open, the person can use it to make a new, empty account.";
-  return [
-    mapSource(
-      site,
-      "password",
-      { kind: "password", table, owner, column, where: { [provider]: CREDENTIAL } },
-      { edit },
-    ),
-    mapSource(site, "provider-links", {
-      kind: "password",
-      table,
-      owner,
-      label: [provider],
-      except: { [provider]: CREDENTIAL },
-      sso: {
-        provider,
-        as: account.column("accountId"),
-        risk: `sessctl deletes the link, but cannot close the account there. ${risk}`,
-      },
-    }),
-  ];
+  return mapSource(site, "password", { kind: "password", ...row, column }, { edit });
 }

@@ -1,4 +1,4 @@
-// JWTs from Simple JWT and django-allauth: the refresh tokens that can be blacklisted, and when the others end.
+// JWTs from Simple JWT: the refresh tokens that can be blacklisted, and when the others end.
 import { sql } from "kysely";
 import {
   allOf,
@@ -54,16 +54,13 @@ export async function mapRefreshTokens(site: Site, options: Options): Promise<So
 }
 
 /** Without an `is_active` column, `canDisable` is false. */
-export function jwtExposures(site: Site, options: Options, canDisable: boolean): ExposureRule[] {
+export function jwtExposure(site: Site, options: Options, canDisable: boolean): ExposureRule {
   const byCheck = { password: "ended", active: canDisable ? "refused" : "works", nothing: "works" } as const;
-  return [
-    {
-      outlives: ["token"],
-      whileDisabled: byCheck[options.jwtChecks ?? "active"],
-      find: ({ revokedAt }) => simpleJwts(site, options, revokedAt),
-    },
-    { outlives: ["token"], find: ({ revokedAt }) => headlessJwts(options, revokedAt) },
-  ];
+  return {
+    outlives: ["token"],
+    whileDisabled: byCheck[options.jwtChecks ?? "active"],
+    find: ({ revokedAt }) => simpleJwts(site, options, revokedAt),
+  };
 }
 
 async function simpleJwts(site: Site, options: Options, revokedAt: number): Promise<Exposure[]> {
@@ -107,18 +104,4 @@ function undeclared(site: Site, option: string, setting: string): Exposure {
     summary: "A token from Simple JWT works until it expires, and the config does not say when.",
     remedy: `Set apps.${site.name}.options.${option} to ${setting} unless the app sets it.`,
   };
-}
-
-/** The refresh token ends with its session. The access token is checked against neither that nor `is_active`. */
-function headlessJwts({ headlessJwtLifetime = "" }: Options, revokedAt: number): Exposure[] {
-  const lifetime = parseDuration(headlessJwtLifetime);
-  if (lifetime === undefined) return [];
-  return [
-    {
-      code: "headless-jwt",
-      summary: "An access token from django-allauth works until it expires, even for a disabled account.",
-      remedy: "Wait, or set HEADLESS_JWT_STATEFUL_VALIDATION_ENABLED in the app.",
-      endsAt: revokedAt + lifetime,
-    },
-  ];
 }

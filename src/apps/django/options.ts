@@ -1,12 +1,8 @@
+// The options that only the code reads. The others are in profiles/django.yaml.
 import * as z from "zod";
-import { durationSchema, nameSchema, zoneSchema } from "../../kit/index.ts";
+import { durationSchema, nameSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
-  sessionEngine: z
-    .enum(["db", "cached_db", "cache", "file", "signed_cookies"])
-    .optional()
-    .describe("The last part of SESSION_ENGINE"),
-  timeZone: zoneSchema.optional().describe("The zone of stored times: UTC, or TIME_ZONE where USE_TZ is False"),
   userModel: z
     .string()
     .regex(/^\w+\.\w+$/, "expected app_label.ModelName")
@@ -24,11 +20,13 @@ export const optionsSchema = z.strictObject({
     .enum(["active", "password", "nothing"])
     .optional()
     .describe("What Simple JWT checks of a token's account; active by default"),
-  headlessJwtLifetime: durationSchema.optional().describe("HEADLESS_JWT_ACCESS_TOKEN_EXPIRES_IN, with allauth's JWTs"),
-  hijack: z.boolean().optional().describe("django-hijack is installed"),
 });
 
-export type Options = z.infer<typeof optionsSchema>;
+export type Options = z.infer<typeof optionsSchema> & {
+  readonly sessionEngine?: "db" | "cached_db" | "cache" | "file" | "signed_cookies";
+  readonly timeZone?: string;
+  readonly hijack?: boolean;
+};
 
 /** PostgreSQL's times carry their offset. Elsewhere the database does not say which zone they are in. */
 export function timeIn(field: string, { timeZone }: Options): { field: string; as: "datetime"; zone?: string } {

@@ -1,4 +1,4 @@
-import { hasTable, isRedisUrl, type Options, type Recogniser, whileIs } from "../../kit/index.ts";
+import { isRedisUrl, type Options, type Recogniser, whileIs } from "../../kit/index.ts";
 import { backendsIn, knowsBackend } from "./backends.ts";
 import { readSettings } from "./settings.ts";
 
@@ -23,8 +23,7 @@ export const recogniser: Recogniser = {
   },
   backendsIn,
   knowsBackend,
-  async readSchema(database, { sessions }): Promise<Options | undefined> {
-    if (!(await hasTable(database, "django_migrations", "app", "applied"))) return undefined;
+  async readSchema(_database, { sessions }): Promise<Options | undefined> {
     // Redis may mean cache or cached_db, which only the settings tell apart.
     return sessions === undefined || isRedisUrl(sessions) ? {} : { sessionEngine: "file" };
   },

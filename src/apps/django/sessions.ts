@@ -1,7 +1,6 @@
 // Django's sessions, in whichever of its engines' stores they are kept.
 import {
   type AccountsMapping,
-  type Exposure,
   type Fields,
   type Holding,
   type Hooks,
@@ -10,12 +9,11 @@ import {
   type Owner,
   type OwnerMapping,
   ownerReader,
-  Refusal,
   type RowHolding,
   RowTable,
   readTime,
+  refuseOtherPlace,
   SECOND,
-  type SessionPlace,
   type Site,
   type Source,
   type SourceMapping,
@@ -32,21 +30,18 @@ const SESSION_KEY = "[a-z0-9]{8,}";
 /** Whoever is signed in, and everybody who became that user through django-hijack. */
 const OWNERS = [["_auth_user_id"], ["hijack_history", "*"]];
 
-export interface Sessions {
-  readonly sources: readonly Source[];
-  /** Set when some sessions may be in none of the sources. Only a new password ends those. */
-  readonly unreached?: Exposure;
-}
+const PLACES = {
+  db: "database",
+  cached_db: "redis",
+  cache: "redis",
+  file: "folder",
+  signed_cookies: undefined,
+} as const;
 
-export async function mapSessions(
-  site: Site,
-  users: AccountsMapping,
-  sessions: string | undefined,
-  options: Options,
-): Promise<Sessions> {
+export async function mapSessions(site: Site, users: AccountsMapping, options: Options): Promise<Source[]> {
   const { sessionEngine: engine, cookieName = "sessionid", cookieAge } = options;
-  const place = sessionPlace(site, sessions);
-  checkPlace(site, place, engine);
+  const place = sessionPlace(site, site.entry.sessions);
+  if (engine && site.entry.sessions) refuseOtherPlace(site, "sessionEngine", engine, PLACES[engine]);
   const id = (await RowTable.open(site.database, users.table)).column(users.id);
   const bareUuids = id.type === "char(32)";
   const sources: Source[] = [];
@@ -81,49 +76,7 @@ export async function mapSessions(
       { flat: true, amend: (fields) => ownExpiry(fields, options) },
     );
   }
-  return { sources, unreached: sessions === undefined ? unreached(site, engine) : undefined };
-}
-
-function checkPlace(site: Site, place: SessionPlace, engine: Options["sessionEngine"]): void {
-  if (engine === undefined || Object.keys(place).length === 0) return;
-  const [found, expected] = {
-    db: [place.database, "a database"],
-    cached_db: [place.redis, "a redis:// URL"],
-    cache: [place.redis, "a redis:// URL"],
-    file: [place.folder, "a folder"],
-    signed_cookies: [undefined, "no such key"],
-  }[engine];
-  if (found === undefined)
-    throw new Refusal(`apps.${site.name}.sessions: expected ${expected} with ${engine} sessions`);
-}
-
-function unreached(site: Site, engine: Options["sessionEngine"]): Exposure | undefined {
-  if (engine === "db") return undefined;
-  const exposure = (code: string, summary: string, remedy: string): Exposure => ({
-    code,
-    appWide: true,
-    summary,
-    remedy: `${remedy} A new password also ends an account's sessions, as with sessctl contain.`,
-  });
-  if (engine === undefined) {
-    return exposure(
-      "session-engine",
-      "The config does not say where Django keeps sessions, and a cached copy outlives its row.",
-      `Set apps.${site.name}.options.sessionEngine.`,
-    );
-  }
-  if (engine === "signed_cookies") {
-    return exposure(
-      "signed-cookies",
-      "Sessions are signed cookies, which are stored nowhere.",
-      "A new SECRET_KEY, with no fallback, ends everybody's.",
-    );
-  }
-  return exposure(
-    "sessions-unreached",
-    `Sessions are kept in ${engine === "file" ? "a folder" : "a cache"} that the config does not name.`,
-    `Set apps.${site.name}.sessions${engine === "file" ? "" : ", or clear the cache if it is not Redis"}.`,
-  );
+  return sources;
 }
 
 /** A UUID in a text column is stored without the dashes that it has in a session. */

@@ -2,9 +2,7 @@
 import { randomBytes } from "node:crypto";
 import {
   type AccountsMapping,
-  type App,
   hasTable,
-  mapAccounts,
   mapSource,
   type PasswordScheme,
   Refusal,
@@ -12,18 +10,19 @@ import {
   type Site,
   type Source,
   StoreError,
+  type Subject,
   textOf,
 } from "../../kit/index.ts";
-import { ADDRESSES } from "./factors.ts";
 import { type Options, timeIn } from "./options.ts";
 
+const ADDRESSES = { table: "account_emailaddress", owner: "user_id", primary: "primary", address: "email" };
 const MARK = "!sessctl";
 
 /**
  * Django's unusable password is `!` and 40 characters. One that Django wrote itself is not dead yet:
  * sessions and reset links are signed with it, and only a new value ends them.
  */
-const unusable = {
+export const unusable = {
   isDead: (stored: string): boolean => stored.startsWith(MARK),
   kill: (): string => `${MARK}${randomBytes(17).toString("hex")}`.slice(0, 41),
 } satisfies PasswordScheme;
@@ -87,16 +86,10 @@ async function objectPermissions(site: Site): Promise<Source[]> {
   return sources;
 }
 
-/** The accounts, their flags and password, their groups and their own permissions. */
-export async function mapUsers(
-  site: Site,
-  users: AccountsMapping,
-): Promise<Pick<App, "accounts" | "sources" | "rightsChanged">> {
-  const { table, id, where, password } = users;
+/** An account's flags, its groups and its own permissions. */
+export async function mapRights(site: Site, { table, id, where }: AccountsMapping): Promise<Source[]> {
   const rows = await RowTable.open(site.database, table);
-  const mapped = mapAccounts(site, users, { password: unusable });
-  const sources = [...mapped.sources];
-
+  const sources: Source[] = [];
   const flags = ["is_staff", "is_superuser"].filter((name) => rows.has(name));
   if (flags.length > 0) {
     const set = Object.fromEntries(flags.map((name) => [name, false]));
@@ -108,25 +101,27 @@ export async function mapUsers(
     const owner = link?.columns.find((column) => column.name.endsWith("_id") && column.name !== right)?.name;
     if (link && owner) sources.push(mapSource(site, name, { kind: "grant", table: link.name, owner }));
   }
-  sources.push(...(await objectPermissions(site)));
+  return [...sources, ...(await objectPermissions(site))];
+}
 
-  return {
-    accounts: mapped.accounts,
-    sources,
-    // A restored account can sign in through SSO with its password still dead. Those sessions are signed with the dead
-    // value, so closing the account a second time must change it again.
-    async rightsChanged(who) {
-      await mapped.rightsChanged?.(who);
-      if (password === undefined) return;
-      const own = await rows.select(
-        [...rows.key, password],
-        rows.oneOf(
-          id,
-          who.map((subject) => subject.id),
-        ),
-      );
-      const dead = own.filter((row) => unusable.isDead(textOf(row[password]) ?? ""));
-      await rows.updateEach(dead, () => ({ [password]: unusable.kill() }), []);
-    },
-  };
+/**
+ * A restored account can sign in through SSO with its password still dead. Those sessions are signed with the dead
+ * value, so closing the account a second time must change it again.
+ */
+export async function renewDeadPasswords(
+  site: Site,
+  { table, id, password }: AccountsMapping,
+  who: readonly Subject[],
+): Promise<void> {
+  if (password === undefined) return;
+  const rows = await RowTable.open(site.database, table);
+  const own = await rows.select(
+    [...rows.key, password],
+    rows.oneOf(
+      id,
+      who.map((subject) => subject.id),
+    ),
+  );
+  const dead = own.filter((row) => unusable.isDead(textOf(row[password]) ?? ""));
+  await rows.updateEach(dead, () => ({ [password]: unusable.kill() }), []);
 }

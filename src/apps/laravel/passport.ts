@@ -1,79 +1,53 @@
-// Passport's tokens, codes and clients, and its cookie.
+// What Passport needs besides its sources in the file: other providers' tokens, its clients, and orphaned refresh tokens.
 import { sql } from "kysely";
 import {
   allOf,
   type Exposure,
+  type ExposureRule,
   hasExpired,
   type LeftBehindMapping,
-  mapSource,
-  parseDuration,
-  type Remark,
+  type RowHooks,
   type RowTable,
   readTime,
-  type Source,
-  type SourceMapping,
   type Sql,
   textOf,
 } from "../../kit/index.ts";
-import type { Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
 
-const SIGNED = "A service that checks only the signature of a Passport access token accepts it until it expires.";
+interface Passport {
+  /** By the name of the source. */
+  readonly hooks: Readonly<Record<string, RowHooks>>;
+  readonly leftBehind: Readonly<Record<string, LeftBehindMapping>>;
+  readonly orphans: ExposureRule;
+}
 
-/** Rows are marked as revoked, not deleted: an access token's row is all that ties its refresh token to a user. */
-export async function passportPart(schema: Schema): Promise<Part> {
+/** Undefined unless Passport issues tokens for these accounts. */
+export async function passportOf(schema: Schema): Promise<Passport | undefined> {
   const access = await schema.table("oauth_access_tokens", "user_id", "client_id", "revoked");
-  if (!access || schema.isSecondary) return { sources: [] };
+  if (!access || schema.isSecondary) return undefined;
   const refresh = await schema.table("oauth_refresh_tokens", "access_token_id", "revoked");
   const clients = await schema.table("oauth_clients", "name", "revoked");
   const foreign = await foreignClients(schema, clients);
-  const common = {
-    kind: "token",
-    secret: "id",
-    purge: true,
-    revoke: { set: { revoked: true } },
-    expires: schema.time("expires_at"),
-  } as const;
-  const sources: Source[] = [];
-
-  if (refresh) {
-    const owner = { field: "access_token_id", through: { table: access.table.name, key: "id", owner: "user_id" } };
-    const where =
-      foreign && (() => sql`access_token_id not in (select id from ${access.ref} where client_id in ${foreign})`);
-    sources.push(
-      mapSource(schema.site, "passport-refresh-tokens", { ...common, table: refresh.table.name, owner }, { where }),
-    );
-  }
-  const owned: [string, RowTable | undefined, Partial<SourceMapping>?][] = [
-    ["passport-access-tokens", access, { label: "name", started: schema.time("created_at") }],
-    ["passport-auth-codes", await schema.table("oauth_auth_codes", "user_id", "revoked")],
-    ["passport-device-codes", await schema.table("oauth_device_codes", "user_id", "revoked")],
-  ];
-  for (const [name, rows, more] of owned) {
-    if (!rows) continue;
-    const mapping = { ...common, ...more, table: rows.table.name, owner: "user_id" };
-    const where = foreign && (() => sql`client_id not in ${foreign}`);
-    sources.push(
-      mapSource(schema.site, name, mapping, {
-        where,
-        ...(rows === access && { amend: () => ({ leaves: { note: SIGNED } }) }),
-      }),
-    );
-  }
-
+  const own = { where: foreign && (() => sql`client_id not in ${foreign}`) };
   let orphaned: Promise<Exposure[]> | undefined;
   return {
-    sources,
-    leftBehind: clients && { "passport-client": ownedClients(schema, clients) },
-    exposures: [
-      {
-        outlives: ["token"],
-        async find({ revokedAt }) {
-          orphaned ??= refresh && orphans(schema, refresh, access);
-          return [...((await orphaned) ?? []), ...cookie(schema, revokedAt)];
-        },
+    hooks: {
+      "passport-refresh-tokens": {
+        where:
+          foreign && (() => sql`access_token_id not in (select id from ${access.ref} where client_id in ${foreign})`),
       },
-    ],
+      "passport-access-tokens": own,
+      "passport-auth-codes": own,
+      "passport-device-codes": own,
+    },
+    leftBehind: clients ? { "passport-client": ownedClients(schema, clients) } : {},
+    orphans: {
+      outlives: ["token"],
+      find() {
+        orphaned ??= refresh && orphans(schema, refresh, access);
+        return orphaned ?? [];
+      },
+    },
   };
 }
 
@@ -123,18 +97,4 @@ async function orphans(schema: Schema, refresh: RowTable, access: RowTable): Pro
     endsAt: Number.isFinite(endsAt) ? endsAt : undefined,
   };
   return count > 0 ? [exposure] : [];
-}
-
-function cookie({ site, options }: Schema, revokedAt: number): Remark[] {
-  if (options.passportCookie === false) return [];
-  const lifetime = parseDuration(options.sessionLifetime ?? "");
-  const undeclared = ` If the app has neither CreateFreshApiToken nor the route /oauth/token/refresh, set apps.${site.name}.options.passportCookie: false.`;
-  return [
-    {
-      code: "passport-cookie",
-      summary: "Passport's laravel_token cookie needs no row, and opens the API for one session lifetime.",
-      remedy: `Wait, or replace APP_KEY.${options.passportCookie ? "" : undeclared}`,
-      endsAt: lifetime === undefined ? undefined : revokedAt + lifetime,
-    },
-  ];
 }

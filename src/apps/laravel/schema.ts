@@ -13,7 +13,7 @@ import type { Options } from "./options.ts";
 
 const STOCK_TYPES = ["App\\Models\\User", "App\\User", "User", "user", "users"];
 
-export function userTableOf({ tablePrefix = "", userTable = "users" }: Options): string {
+export function userTableOf({ tablePrefix, userTable = "users" }: Options): string {
   return `${tablePrefix}${userTable}`;
 }
 
@@ -30,7 +30,7 @@ export class Schema {
     readonly users: RowTable,
     allTables: readonly string[],
   ) {
-    const prefix = options.tablePrefix ?? "";
+    const prefix = options.tablePrefix;
     this.tableNames = allTables.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
     // Tables without the prefix are another app's.
     site.know(...allTables.filter((name) => !name.startsWith(prefix)));
@@ -38,7 +38,7 @@ export class Schema {
 
   /** The name in the database of a table that Laravel calls `name`. */
   fullName(name: string): string {
-    return `${this.options.tablePrefix ?? ""}${name}`;
+    return `${this.options.tablePrefix}${name}`;
   }
 
   get #isUserTable(): boolean {
@@ -50,7 +50,7 @@ export class Schema {
     return !this.#isUserTable && this.tableNames.includes(this.options.userTable ?? "users");
   }
 
-  get #userTypes(): string[] {
+  get userTypes(): string[] {
     const { userTypes, userModels = [] } = this.options;
     return userTypes ?? (this.#isUserTable ? unique([...STOCK_TYPES, ...userModels]) : [this.users.table.name]);
   }
@@ -62,8 +62,8 @@ export class Schema {
     return columns.every((column) => table.has(column)) ? table : undefined;
   }
 
-  time(field: string, limit?: string): TimeMapping {
-    return { field, as: "datetime", zone: this.options.timeZone, limit };
+  time(field: string): TimeMapping {
+    return { field, as: "datetime", zone: this.options.timeZone };
   }
 
   /** Rows owned through NAME_id. Where there is a NAME_type, the same id may also be another model's. */
@@ -72,7 +72,7 @@ export class Schema {
     const type = `${name}_type`;
     if (!rows.has(type)) return place;
     this.#morphs.push({ ...place, label: type });
-    return { ...place, where: { [type]: this.#userTypes } };
+    return { ...place, where: { [type]: this.userTypes } };
   }
 
   /** By Eloquent's naming, does this model, alias or provider have a table other than the accounts'? */
@@ -99,7 +99,7 @@ export class Schema {
     const types: string[] = [];
     for (const morph of this.#morphs) types.push(...(await rowsOf(this.site, morph, who)));
     return unique(types)
-      .filter((type) => !this.#userTypes.includes(type) && !this.hasOwnTable(type) && !this.#isOtherModel(type))
+      .filter((type) => !this.userTypes.includes(type) && !this.hasOwnTable(type) && !this.#isOtherModel(type))
       .map((type) => ({
         code: `owner-type/${type.replace(/\W/g, "-").toLowerCase()}`,
         appWide: true,

@@ -1,3 +1,4 @@
+// Laravel's sessions, under whichever driver, and who is signed in through each guard.
 import {
   asksFor,
   DecodeError,
@@ -11,8 +12,10 @@ import {
   isRedisUrl,
   mapSource,
   type Owner,
+  type Parts,
   type Query,
-  Refusal,
+  refuseOtherPlace,
+  type SessionPlace,
   type Site,
   type Source,
   sessionPlace,
@@ -21,7 +24,6 @@ import {
   type ValueMap,
 } from "../../kit/index.ts";
 import type { Options } from "./options.ts";
-import type { Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
 
 const LOGIN = /^login_(.+)_[\da-f]{40}$/;
@@ -31,20 +33,21 @@ const REDIS_ID = `(?![\\da-f]{40})${ID}`;
 /** A cached number, flag or object. The first byte does not tell: under phpredis's LZ4 it is a checksum. */
 const NOT_A_SESSION = /^(-?\d[\d.eE+-]*$|[bdi]:[\w.+-]+;$|N;$|[OCE]:\d+:")/;
 
-/** `place` is the config's `sessions`. */
-export async function sessionPart(schema: Schema, place: string | undefined): Promise<Part> {
+const PLACES = new Map<string, keyof SessionPlace>([
+  ["database", "database"],
+  ["file", "folder"],
+  ["redis", "redis"],
+]);
+
+export async function mapSessions(schema: Schema): Promise<Pick<Parts, "sources" | "exposures">> {
   const { site, options } = schema;
+  const place = site.entry.sessions;
   const { sessionTable = "sessions", sessionLifetime: limit, sessionPrefix: prefix } = options;
   const { database, folder, redis } = sessionPlace(site, place);
   // Another connection has a prefix of its own, which sessionTable includes.
   const table = database === undefined ? schema.fullName(sessionTable) : sessionTable;
-  const implied = place === undefined ? undefined : driverOf(place);
-  const driver = options.sessionDriver ?? implied;
-  if (implied && implied !== driver) {
-    throw new Refusal(
-      `apps.${site.name}.sessions is a place for the ${implied} driver, but sessionDriver is ${driver}`,
-    );
-  }
+  const driver = options.sessionDriver ?? (place && driverOf(place));
+  if (place) refuseOtherPlace(site, "sessionDriver", driver, PLACES.get(driver ?? ""));
   const decode = decoder("laravel", { keys: keysOf(options) });
   const hooksAt = (...path: string[]): Hooks => ({
     decoder: decode,

@@ -23,7 +23,7 @@ function* nodesOf(value: unknown, path: readonly string[] = []): Generator<[read
 }
 
 /** Looks at the file as it is written, before its schema does. */
-export function* faultsInText(data: Pick<ProfileFile, "options">): Generator<Fault> {
+export function* faultsInText(data: Pick<ProfileFile, "options">, derived: readonly string[]): Generator<Fault> {
   const specs = new Map(Object.entries(data.options ?? {}));
   for (const [path, value] of nodesOf(data)) {
     const key = path.at(-1) ?? "";
@@ -35,7 +35,8 @@ export function* faultsInText(data: Pick<ProfileFile, "options">): Generator<Fau
       const spec = specs.get(name);
       const mayLackValue = spec && spec.default === undefined && !spec.required;
       if (spec?.secret) yield { path, message: `${whole} is secret, and could be shown from here` };
-      else if (!spec && key === "table") yield { path, message: `${whole} is not one of the profile's options` };
+      else if (!spec && key === "table" && !derived.includes(name))
+        yield { path, message: `${whole} is not one of the profile's options` };
       else if (mayLackValue && !(whole === text && MAY_BE_UNSET.includes(key))) {
         yield { path, message: `${whole} may be unset; give that option a default, or required: true` };
       }

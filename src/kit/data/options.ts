@@ -16,7 +16,7 @@ const TYPES = {
 export const optionSchema = z
   .strictObject({
     type: z.union(
-      [z.enum(Object.keys(TYPES) as (keyof typeof TYPES)[]), z.array(nameSchema).min(1)],
+      [z.enum(Object.keys(TYPES) as (keyof typeof TYPES)[]), z.array(z.union([nameSchema, z.boolean()])).min(1)],
       `expected one of ${Object.keys(TYPES).join(", ")}, or a list of choices`,
     ),
     about: nameSchema.describe("What it is, in the app's own words"),
@@ -36,8 +36,8 @@ export const optionSchema = z
   });
 export type OptionSpec = z.infer<typeof optionSchema>;
 
-function typeOf({ type }: { type: keyof typeof TYPES | string[] }): z.ZodType {
-  return Array.isArray(type) ? z.enum(type) : TYPES[type][0];
+function typeOf({ type }: { type: keyof typeof TYPES | (string | boolean)[] }): z.ZodType {
+  return Array.isArray(type) ? z.literal(type) : TYPES[type][0];
 }
 
 export function standIn({ type }: OptionSpec): unknown {

@@ -4,15 +4,15 @@ import { Refusal } from "../../model/errors.ts";
 import type { ExposureRule } from "../../model/exposures.ts";
 import type { Exposure } from "../../model/holding.ts";
 import { type MapAccountsHooks, mapAccounts } from "../../sources/accounts/map.ts";
-import { hasOptions, testOf } from "../../sources/conditions.ts";
+import { allPresent, hasOptions, testOf } from "../../sources/conditions.ts";
 import { mapExposures } from "../../sources/exposures.ts";
-import { allFitted, fitted } from "../../sources/fit.ts";
+import { fitted } from "../../sources/fit.ts";
 import { mapLeftBehind } from "../../sources/left-behind/map.ts";
 import { mapSources } from "../../sources/map.ts";
 import { type AccountsMapping, nameSchema, type SourceMapping } from "../../sources/mapping.ts";
 import type { RowHooks } from "../../sources/rows/scanner.ts";
 import type { Site } from "../../sources/site.ts";
-import { findModels, namingOptions } from "../naming/models.ts";
+import { mapModels, namingOptions } from "../naming/models.ts";
 import { undeclared } from "../options.ts";
 import type { AnyProfile, AppEntry, Parts } from "../profile.ts";
 import type { Recogniser } from "../recogniser.ts";
@@ -31,11 +31,19 @@ type Values = Readonly<Record<string, unknown>>;
 export interface ProfileCode {
   /** Laid over what the file's `recognise` and `settings` give. */
   readonly recognise?: Partial<Recogniser>;
-  /** `site.entry.options` has the options, with the file's defaults. */
+  /** The options that only the code reads. */
+  readonly options?: z.ZodObject;
+  /** The names of values that `open` gives under `options`, and that the file uses like its own options. */
+  readonly derived?: readonly string[];
+  /** In place of the file's, where the values cannot be listed. */
+  sessionsElsewhere?(options: Values): boolean;
+  /** `site.entry.options` has the options, with the file's defaults, and `site.models` the file's models. */
   open?(site: Site): Promise<{
     /** Options that only the stores can tell. */
     readonly options?: Values;
     readonly accounts?: MapAccountsHooks;
+    /** Completes the entry's mapping of the accounts, or else the file's. */
+    accountsMapping?(declared: AccountsMapping | undefined): AccountsMapping | undefined;
     /** By the name of the source. */
     readonly sources?: Readonly<Record<string, RowHooks>>;
     /** Adds or wraps whatever the file cannot say. */
@@ -51,7 +59,11 @@ export function profileFrom(file: ProfileFile, code: ProfileCode = {}): AnyProfi
   const { use = "", ...fixed } = file.sessions ?? {};
   const fromPreset = Object.entries(presets[use]?.options.shape ?? {}).filter(([name]) => !(name in fixed));
   const own = Object.entries(file.options ?? {}).map(([name, spec]) => [name, schemaOf(spec)]);
-  const options = z.strictObject({ ...Object.fromEntries([...fromPreset, ...own]), ...(file.models && namingOptions) });
+  const options = z.strictObject({
+    ...Object.fromEntries([...fromPreset, ...own]),
+    ...code.options?.shape,
+    ...(file.models && namingOptions),
+  });
   const stores = Object.entries(storesIn(file)).map(([name, { any, optional }]) => {
     const address = nameSchema.describe(any.map((kind) => ADDRESSES[kind]).join(" or "));
     return [name, name === "database" ? SQL_STORE : { address, optional }];
@@ -60,11 +72,11 @@ export function profileFrom(file: ProfileFile, code: ProfileCode = {}): AnyProfi
   return {
     about: file.about,
     stores: Object.fromEntries(stores),
-    accounts: file.accounts ? (file.entryAccounts ? "optional" : undefined) : "required",
+    accounts: file.entryAccounts ? "optional" : file.accounts ? undefined : "required",
     options,
     recognise: recogniserOf(file, code.recognise),
     protect: file.protect,
-    sessionsElsewhere: sessionsElsewhere && ((given) => hasOptions(given, sessionsElsewhere)),
+    sessionsElsewhere: sessionsElsewhere ? (given) => hasOptions(given, sessionsElsewhere) : code.sessionsElsewhere,
     async open(site, entry) {
       const parts = await open(site, file, code, entry as AppEntry<Values>);
       return { ...parts, exposures: [...undeclaredOptions(site, file, options), ...parts.exposures] };
@@ -77,25 +89,33 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
   let options: Values = { ...Object.fromEntries(specs.map(([name, spec]) => [name, spec.default])), ...entry.options };
   site.entry = { ...entry, options };
   refuseOtherKinds(site, written);
+  await mapModels(site, written, options, entry.accounts?.table);
   const hooks = (await code.open?.(site)) ?? {};
   options = { ...options, ...hooks.options };
   site.entry = { ...entry, options };
   const file = filledIn(
     written,
-    new Map([["app", site.name], ...specs.map(([name]) => [name, options[name]] as const)]),
+    new Map([
+      ["app", site.name],
+      ...[...site.models]
+        .filter(([name]) => !written.stores?.[name])
+        .map(([name, model]) => [name, model?.table] as const),
+      ...(code.derived ?? []).map((name) => [name, options[name]] as const),
+      ...specs.map(([name]) => [name, options[name]] as const),
+    ]),
   );
 
-  if (file.models) await findModelsOf(site, file, entry.accounts);
-  const mapping = entry.accounts
+  const declared = entry.accounts
     ? await fitted(site, entry.accounts)
     : file.accounts && (await fitted(site, file.accounts, site.models));
+  const mapping = hooks.accountsMapping?.(declared) ?? declared;
   if (!mapping) throw new Refusal(`apps.${site.name}.accounts is missing from the config`);
   const accounts = mapAccounts(site, mapping, hooks.accounts);
   site.know(...(file.ignore ?? []));
   const sources = await mapSources(site, placed(site, file.sources), hooks.sources);
   const sessions = await sessionsOf(site, file, entry.options, hooks.sources?.sessions);
   // A profile whose accounts have no password says itself how people get back in.
-  const mayReset = file.accounts === undefined || file.accounts.password !== undefined;
+  const mayReset = file.accounts ? file.accounts.password !== undefined : !hooks.accountsMapping;
   const parts: Parts = {
     ...accounts,
     sources: [...accounts.sources, ...sources, ...sessions.sources],
@@ -112,20 +132,9 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
   const leftBehind = mapLeftBehind(
     site,
     whole.accounts,
-    Object.fromEntries(await allFitted(site, file.leftBehind, site.models)),
+    Object.fromEntries(await allPresent(site, file.leftBehind, site.models)),
   );
   return { ...whole, leftBehind: [...leftBehind, ...(whole.leftBehind ?? [])] };
-}
-
-async function findModelsOf(
-  site: Site,
-  { models = {}, accounts }: ProfileFile,
-  own: AccountsMapping | undefined,
-): Promise<void> {
-  const naming = z.object(namingOptions).parse(site.entry.options);
-  const tables = { ...(accounts && own && { [accounts.table]: own.table }), ...naming.tables };
-  const found = await findModels(site.database, models, { ...naming, tables });
-  for (const name of Object.keys(models)) site.models.set(name, found[name]);
 }
 
 async function sessionsOf(

@@ -1,7 +1,7 @@
 // How `init` knows the app of a profile file, and how each run reads its settings again.
 import { basename } from "node:path";
 import { testOf } from "../../sources/conditions.ts";
-import { recogniseNaming } from "../naming/models.ts";
+import { mapModels, recogniseNaming } from "../naming/models.ts";
 import { findPrefix, hasTable, type Options, type Recogniser } from "../recogniser.ts";
 import { authJsSettings } from "../settings/auth-js.ts";
 import type { ProfileFile } from "./schema.ts";
@@ -13,21 +13,23 @@ export function recogniserOf(file: ProfileFile, code?: Partial<Recogniser>): Rec
   if (!file.recognise && !file.settings && !code) return undefined;
   const deciding = Object.entries(file.options ?? {}).filter(([, { decides }]) => decides !== undefined);
   const readSchema: Recogniser["readSchema"] = async (database, hints) => {
-    const found = await bySignature(file, database, hints.known);
+    const found = file.recognise || !code?.readSchema ? await bySignature(file, database, hints.known) : {};
     const more = found && code?.readSchema ? await code.readSchema(database, hints) : {};
     return found && more && { ...found, ...more };
   };
   return {
     // Each of these is an exposure while it is not set.
     optional: deciding.map(([name]) => name),
-    async deciding(site) {
+    ...settingsReader(file),
+    ...code,
+    readSchema,
+    async deciding(site, hints) {
+      await mapModels(site, file, hints.known);
+      if (code?.deciding) return code.deciding(site, hints);
       const names: string[] = [];
       for (const [name, spec] of deciding) if (await testOf(site, spec)()) names.push(name);
       return names;
     },
-    ...settingsReader(file),
-    ...code,
-    readSchema,
   };
 }
 

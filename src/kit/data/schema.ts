@@ -63,7 +63,7 @@ export const profileFileSchema = z.strictObject({
 export type ProfileFile = z.infer<typeof profileFileSchema>;
 
 /** What has to be known before the placeholders in the rest can be filled in. */
-export const headSchema = profileFileSchema.pick({ profile: true, options: true }).loose();
+export const headSchema = profileFileSchema.pick({ profile: true, code: true, options: true }).loose();
 
 export interface StoreKinds {
   readonly any: readonly z.infer<typeof storeKind>[];

@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import * as z from "zod";
 import { Refusal, StoreError } from "../../model/errors.ts";
+import { tableOf } from "../../sources/fit.ts";
 import { nameSchema, type TimeMapping, zoneSchema } from "../../sources/mapping.ts";
+import type { Site } from "../../sources/site.ts";
 import type { Database, Table } from "../../stores/sql/database.ts";
 import { findPrefix, hasTable, type Options } from "../recogniser.ts";
 
@@ -68,7 +70,7 @@ export class Model {
 }
 
 /** Finds each model's table, be it in camelCase or snake_case, singular or plural. Models with no table are left out. */
-export async function findModels<Name extends string>(
+async function findModels<Name extends string>(
   database: Database,
   shapes: Shapes<Name>,
   naming: Naming,
@@ -116,15 +118,25 @@ export async function recogniseNaming(
   return tablePrefix ? { tablePrefix } : {};
 }
 
-export function required<Name extends string>(
-  database: Database,
-  models: Partial<Record<Name, Model>>,
-  shapes: Shapes<Name>,
-  name: Name,
-): Model {
-  const model = models[name];
-  if (model) return model;
-  throw new StoreError(
-    `${database.name} has no table for the model "${name}", with ${shapes[name].join(", ")}. If it is renamed, set options.tablePrefix, options.tables or options.columns`,
-  );
+/** Fills `site.models` from a profile file's. `accountTable` is the entry's own name for the accounts' model. */
+export async function mapModels(
+  site: Site,
+  { models, accounts }: { readonly models?: Shapes<string>; readonly accounts?: { readonly table: string } },
+  options: object,
+  accountTable?: string,
+): Promise<void> {
+  if (!models) return;
+  const naming = z.object(namingOptions).parse(options);
+  const tables = { ...(accounts && accountTable && { [accounts.table]: accountTable }), ...naming.tables };
+  const found = await findModels(site.database, models, { ...naming, tables });
+  for (const name of Object.keys(models)) site.models.set(name, found[name]);
+}
+
+/** The models that this installation has, which must include the `required` ones. */
+export function modelsOf<Name extends string>(
+  site: Site,
+  ...required: Name[]
+): Record<Name, Model> & Partial<Record<string, Model>> {
+  for (const name of required) tableOf(site, site.models, name);
+  return Object(Object.fromEntries(site.models));
 }

@@ -8,7 +8,7 @@ import { mapSources } from "../../sources/map.ts";
 import { nameSchema, type SourceMapping, sourceSchema } from "../../sources/mapping.ts";
 import type { RowHooks } from "../../sources/rows/scanner.ts";
 import type { Site } from "../../sources/site.ts";
-import { sessionPlace } from "../session-place.ts";
+import { refuseOtherPlace, sessionPlace } from "../session-place.ts";
 
 export const enginesSchema = z.strictObject({
   use: z.literal("engines"),
@@ -21,8 +21,6 @@ export const enginesSchema = z.strictObject({
   lifetime: nameSchema.optional().describe("The option with the idle limit. Purge waits until the entry sets it"),
 });
 export type Engines = z.infer<typeof enginesSchema>;
-
-const WANTED = { folder: "the sessions folder", redis: "a Redis URL" } as const;
 
 /** `declared` is the entry's own options, without the profile's defaults. An unknown engine is taken to use a table. */
 export async function engineSessions(
@@ -43,8 +41,7 @@ export async function engineSessions(
 
   const mapping = engines[String(engine)];
   if ((mapping || given) && !takes(mapping)) {
-    const wanted = mapping?.folder ? WANTED.folder : mapping?.redis ? WANTED.redis : "left out";
-    throw new Refusal(`with ${option} ${engine}, ${key} must be ${wanted}`);
+    refuseOtherPlace(site, option, engine, mapping?.folder ? "folder" : mapping?.redis ? "redis" : undefined);
   }
   if (!mapping) {
     const exposure = {

@@ -1,6 +1,6 @@
 // How a profile or a config describes one kind of thing that people leave behind.
 import * as z from "zod";
-import { nameSchema, parentSchema, throughSchema, timeSchema, whereSchema } from "../mapping.ts";
+import { nameSchema, parentSchema, sourceSchema, throughSchema, timeSchema, whereSchema } from "../mapping.ts";
 
 const route = z.strictObject({
   field: nameSchema.describe("A column of the thing"),
@@ -14,7 +14,8 @@ const routes = z.array(route).min(1);
 export const leftBehindSchema = z
   .strictObject({
     table: nameSchema,
-    optional: z.boolean().optional().describe("The table may be missing"),
+    optional: sourceSchema.shape.optional,
+    when: sourceSchema.shape.when,
     what: nameSchema.describe("What one row is, such as: deploy key"),
     id: nameSchema
       .optional()
