@@ -60,3 +60,8 @@ export function isEmpty(value: Field): boolean {
 export function isSame(value: Field, literal: Literal): boolean {
   return literal === null ? value === null || value === undefined : textOf(value) === textOf(literal);
 }
+
+/** Of tables or columns. */
+export function isSameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}

@@ -12,8 +12,9 @@ import {
   type Site,
   type Source,
   type Sql,
+  undeclared,
 } from "../../kit/index.ts";
-import { type Options, timeIn } from "./options.ts";
+import { type Options, optionsSchema, timeIn } from "./options.ts";
 
 const OUTSTANDING = "token_blacklist_outstandingtoken";
 const BLACKLISTED = "token_blacklist_blacklistedtoken";
@@ -67,7 +68,7 @@ async function simpleJwts(site: Site, options: Options, revokedAt: number): Prom
   const hasBlacklist = await site.has(OUTSTANDING);
   const [access, refresh] = [options.jwtLifetime, options.jwtRefreshLifetime].map((each) => parseDuration(each ?? ""));
   if (access === undefined && !hasBlacklist) return [];
-  if (access === undefined) return [undeclared(site, "jwtLifetime", "ACCESS_TOKEN_LIFETIME, which is 5m")];
+  if (access === undefined) return [undeclared(site, optionsSchema, "jwtLifetime", "jwt-undeclared")];
 
   const newKey = "replace Simple JWT's SIGNING_KEY, which ends everybody's tokens";
   const exposure = (summary: string, lasts: number): Exposure[] => [
@@ -79,7 +80,7 @@ async function simpleJwts(site: Site, options: Options, revokedAt: number): Prom
     return [{ code: "jwt-rotation", summary, remedy }];
   }
   if (hasBlacklist) return exposure("An access token from Simple JWT works until it expires.", access);
-  if (refresh === undefined) return [undeclared(site, "jwtRefreshLifetime", "REFRESH_TOKEN_LIFETIME, which is 1d")];
+  if (refresh === undefined) return [undeclared(site, optionsSchema, "jwtRefreshLifetime", "jwt-undeclared")];
   return exposure(
     "Without Simple JWT's token_blacklist app, a refresh token works until it expires.",
     refresh + access,
@@ -95,13 +96,4 @@ async function listsRotatedTokens(site: Site): Promise<boolean> {
   const lists = listsRotated.get(site) ?? (await migrations.exists(migrations.where(LISTS_ROTATED)));
   listsRotated.set(site, lists);
   return lists;
-}
-
-function undeclared(site: Site, option: string, setting: string): Exposure {
-  return {
-    code: "jwt-undeclared",
-    appWide: true,
-    summary: "A token from Simple JWT works until it expires, and the config does not say when.",
-    remedy: `Set apps.${site.name}.options.${option} to ${setting} unless the app sets it.`,
-  };
 }

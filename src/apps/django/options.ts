@@ -1,6 +1,6 @@
 // The options that only the code reads. The others are in profiles/django.yaml.
 import * as z from "zod";
-import { durationSchema, nameSchema } from "../../kit/index.ts";
+import { decides, durationSchema, nameSchema } from "../../kit/index.ts";
 
 export const optionsSchema = z.strictObject({
   userModel: z
@@ -13,8 +13,14 @@ export const optionsSchema = z.strictObject({
   cacheKeyPrefix: z.string().optional().describe("KEY_PREFIX of the session cache"),
   cacheVersion: z.int().optional().describe("VERSION of the session cache"),
   authBackends: z.array(nameSchema).optional().describe("AUTHENTICATION_BACKENDS"),
-  jwtLifetime: durationSchema.optional().describe("Simple JWT's ACCESS_TOKEN_LIFETIME"),
-  jwtRefreshLifetime: durationSchema.optional().describe("Simple JWT's REFRESH_TOKEN_LIFETIME"),
+  jwtLifetime: decides(
+    "when an access token from Simple JWT expires. It works until then",
+    durationSchema.optional().describe("It is Simple JWT's ACCESS_TOKEN_LIFETIME, which is 5m unless the app sets it"),
+  ),
+  jwtRefreshLifetime: decides(
+    "when a refresh token from Simple JWT expires. It works until then",
+    durationSchema.optional().describe("It is Simple JWT's REFRESH_TOKEN_LIFETIME, which is 1d unless the app sets it"),
+  ),
   jwtRotates: z.boolean().optional().describe("Simple JWT's ROTATE_REFRESH_TOKENS"),
   jwtChecks: z
     .enum(["active", "password", "nothing"])

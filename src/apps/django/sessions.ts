@@ -4,7 +4,6 @@ import {
   type Fields,
   type Holding,
   type Hooks,
-  isUnreadable,
   mapSource,
   type Owner,
   type OwnerMapping,
@@ -12,6 +11,7 @@ import {
   type RowHolding,
   RowTable,
   readTime,
+  refined,
   refuseOtherPlace,
   SECOND,
   type Site,
@@ -87,18 +87,10 @@ function undashed(places: readonly OwnerMapping[]): (fields: Fields) => Owner[] 
 
 /** Turns the backend, read as the label, into evidence of a provider. As a hook, this would slow scans and purges. */
 function detailed(source: Source): Source {
-  return {
-    ...source,
-    async *scan(query) {
-      for await (const entry of source.scan(query)) {
-        if (isUnreadable(entry)) yield entry;
-        else {
-          const lastUsedAt = "row" in entry ? signedAt(entry as RowHolding) : entry.lastUsedAt;
-          yield { ...entry, lastUsedAt, label: undefined, leaves: backendExposure(entry.label ?? "") };
-        }
-      }
-    },
-  };
+  return refined<Holding>(source, async (entry) => {
+    const lastUsedAt = "row" in entry ? signedAt(entry as RowHolding) : entry.lastUsedAt;
+    return { ...entry, lastUsedAt, label: undefined, leaves: backendExposure(entry.label ?? "") };
+  });
 }
 
 /** A row has no time of its last write, except inside `payload:timestamp:signature`. */

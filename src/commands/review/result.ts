@@ -1,10 +1,9 @@
 // The results of `review` and `changes`.
 import * as z from "zod";
+import { amount, text } from "../../model/schema.ts";
 import { SORTS } from "../../model/snapshot.ts";
 
-const text = z.string();
 const texts = z.array(text).readonly();
-const amount = z.int().nonnegative();
 const time = z.iso.datetime();
 
 const reviewedAccount = z.object({

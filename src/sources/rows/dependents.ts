@@ -1,7 +1,9 @@
 // Works out which rows cannot be deleted without harm to rows that the mapping does not cover.
+
 import { sql } from "kysely";
 import { type Exposure, isCredential, isFactor, isRestorable } from "../../model/holding.ts";
 import type { Column, Referrer, Sql } from "../../stores/sql/database.ts";
+import { isSameName } from "../fields.ts";
 import { ownersOf, type SourceMapping } from "../mapping.ts";
 import type { Site } from "../site.ts";
 import { allOf, anyOf, not, RowTable } from "./table.ts";
@@ -107,8 +109,4 @@ function goesAlong({ column, revoke, kind }: SourceMapping, deleted: SourceMappi
 function idColumn(table: RowTable, mapping: SourceMapping): Column | undefined {
   const [{ field, is = "id", through } = { field: "" }] = ownersOf(mapping);
   return typeof field === "string" && is === "id" && !through && table.has(field) ? table.column(field) : undefined;
-}
-
-function isSameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
 }

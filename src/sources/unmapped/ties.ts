@@ -1,5 +1,7 @@
 // Finds the columns by which a table's rows belong to accounts, where no mapping says so.
+
 import type { Column, Table } from "../../stores/sql/database.ts";
+import { isSameName } from "../fields.ts";
 import { columnLike, isText, parentOf, phraseOf, snake, wordsOf } from "./names.ts";
 
 /** The tables of a database, and which of them holds the accounts. */
@@ -104,8 +106,4 @@ export function holdsOtherIds(layout: Layout, table: Table, { name }: Column): b
 /** The accounts' ids are this table's ids too. */
 function sharesIds({ accounts, id }: Layout, name: string): boolean {
   return accounts.references.some(({ column, table }) => isSameName(column, id) && isSameName(table, name));
-}
-
-function isSameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
 }
