@@ -223,7 +223,8 @@ leftBehind:
       label: "name?"
       except: { "disabled?": true }
       maker: userId
-      managers: [{ field: "referenceId?", through: [{ table: member, optional: true, key: organizationId, owner: userId }] }]
+      managers:
+        [{ field: "referenceId?", through: [{ table: member, optional: true, key: organizationId, owner: userId }] }]
       risk: It gets tokens for everybody who has authorised it.
     table: oauthClient
     remedy: Set disabled in its row of {oauthClient}. If others need it, give it a new secret and accept this.
