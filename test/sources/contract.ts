@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Subjects } from "../../src/model/account.ts";
 import type { Source } from "../../src/model/app.ts";
@@ -55,6 +57,13 @@ export function specimenMapping() {
     started: { field: "started", as: "seconds" },
     expires: { field: "expires", as: "seconds" },
   } as const;
+}
+
+/** The URL of a new database in which the script has run. */
+export function sqliteWith(script: string): string {
+  const path = join(tempFolder("database"), "app.db");
+  new Sqlite(path).exec(script).close();
+  return `sqlite:${path}`;
 }
 
 export function openSite(database?: string): Site {
