@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { portal, statuses } from "../../commands/checklist/support.ts";
 import { working } from "../../support/app.ts";
 import { bin } from "../../support/cli.ts";
-import { portal, statuses } from "./support.ts";
 
 const page = readFileSync(new URL("../../../docs/checklists.md", import.meta.url), "utf8");
 const [example, github, gitlab] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);

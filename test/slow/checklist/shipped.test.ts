@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { expect, it } from "vitest";
+import { portal, QUICKLY, statuses } from "../../commands/checklist/support.ts";
 import { working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
 import { sample } from "../../support/samples.ts";
-import { portal, QUICKLY, statuses } from "./support.ts";
 
 const confirming = (...ids: string[]) => [...QUICKLY, "--json", ...ids.map((id) => `--confirm=${id}`)];
 

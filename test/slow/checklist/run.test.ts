@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, it } from "vitest";
+import { mark, portal, QUICKLY, statuses } from "../../commands/checklist/support.ts";
 import { working } from "../../support/app.ts";
 import { bin } from "../../support/cli.ts";
 import { freePort, portAnswers, waitFor } from "../../support/process.ts";
-import { mark, portal, QUICKLY, statuses } from "./support.ts";
 
 const node = (script: string) => [process.execPath, "-e", script];
 const OFFBOARD = { sessctl: ["offboard", "{{user}}"] };
