@@ -47,10 +47,15 @@ const bundled = Object.keys(metafile.inputs).flatMap(
 const notices = await Promise.all([...new Set(bundled)].sort().map((path) => licenceNotice(`${root}/${path}`)));
 await writeFile(`${root}/dist/THIRD-PARTY-NOTICES.txt`, notices.join(`\n${"-".repeat(80)}\n\n`));
 
-const contents = `import { writeFileSync } from "node:fs";
+const contents = `import { mkdirSync, writeFileSync } from "node:fs";
   import { configJsonSchema, profileJsonSchema } from "./src/config/json-schema.ts";
+  import { shippedProfiles } from "./src/config/profiles.ts";
   writeFileSync("config.schema.json", JSON.stringify(await configJsonSchema()));
-  writeFileSync("profile.schema.json", JSON.stringify(profileJsonSchema()));`;
+  writeFileSync("profile.schema.json", JSON.stringify(profileJsonSchema()));
+  mkdirSync("profiles");
+  for (const { file } of await shippedProfiles()) {
+    if (file) writeFileSync("profiles/" + file.hash + ".json", JSON.stringify(file.data));
+  }`;
 const { outputFiles } = await build({ ...common, stdin: { contents, resolveDir: root }, write: false });
 execFileSync(process.execPath, ["--input-type=module"], { cwd: `${root}/dist`, input: outputFiles[0].contents });
 

@@ -20,10 +20,12 @@ export class YamlFile {
   readonly #data: unknown;
 
   /** `name` is the path as the operator gave it. */
-  constructor(readonly name: string) {
+  constructor(
+    readonly name: string,
+    text = readText(name),
+  ) {
     this.path = resolve(name);
     this.folder = dirname(this.path);
-    const text = readText(name);
     this.text = text;
     if (isTooDeep(text)) throw new Refusal(`${name} is nested deeper than the limit of ${DEEPEST} levels`);
     // Pretty errors quote the line, which may hold a password.

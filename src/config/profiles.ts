@@ -1,15 +1,17 @@
 // Finds the profile that a config or a command names: a shipped one, or a file of the user's own. Both load the same way.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { profiles } from "../apps/registry.ts";
 import { type Fault, faultsIn, faultsInText } from "../kit/data/check.ts";
 import { filledIn, standIn } from "../kit/data/options.ts";
+import type { ProfileCode } from "../kit/data/profile.ts";
 import { profileFrom } from "../kit/data/profile.ts";
 import { headSchema, type ProfileFile, profileFileSchema } from "../kit/data/schema.ts";
 import type { AnyProfile } from "../kit/profile.ts";
 import { Refusal } from "../model/errors.ts";
 import { packagePath } from "../package.ts";
+import { readText } from "../stores/text.ts";
 import { YamlFile } from "./file.ts";
 import { problemsOf, wording } from "./problems.ts";
 import { ENTRY_KEYS, PROFILE_FILE } from "./schema.ts";
@@ -22,6 +24,7 @@ export interface LoadedProfile extends AnyProfile {
     readonly text: string;
     /** SHA-256 of the text. */
     readonly hash: string;
+    readonly data: ProfileFile;
     readonly isShipped: boolean;
     readonly hasCode: boolean;
   };
@@ -48,13 +51,28 @@ export function shippedProfiles(): Promise<LoadedProfile[]> {
 
 async function fromFile(path: string, isShipped: boolean): Promise<LoadedProfile> {
   if (!existsSync(path)) throw new Refusal(`there is no profile at ${path}`);
-  const yaml = new YamlFile(path);
+  const text = readText(path);
+  const hash = createHash("sha256").update(text).digest("hex");
+  // Parsing and checking would delay the lock, so the build does both for the shipped files.
+  const built = packagePath(`dist/profiles/${hash}.json`);
+  const data: ProfileFile = existsSync(built) ? JSON.parse(readFileSync(built, "utf8")) : await checkedFile(path, text);
+  const code = await codeOf(data);
+  const file = { path, text, hash, data, isShipped, hasCode: code !== undefined };
+  return { ...profileFrom(data, code), name: data.name, file };
+}
+
+async function codeOf({ code = "" }: Pick<ProfileFile, "code">): Promise<ProfileCode | undefined> {
+  return shippedNames.includes(code) ? (await profiles[code]?.())?.code : undefined;
+}
+
+async function checkedFile(path: string, text: string): Promise<ProfileFile> {
+  const yaml = new YamlFile(path, text);
   const refuse = (faults: Iterable<Fault>): void => {
     const all = [...faults];
     if (all.length > 0) throw yaml.refusal(all);
   };
   const head = yaml.read([], headSchema, "all");
-  const { code } = (shippedNames.includes(head.code ?? "") && (await profiles[head.code ?? ""]?.())) || {};
+  const code = await codeOf(head);
   if (head.code && !code)
     refuse([{ path: ["code"], message: "expected a shipped profile that has both a file and code" }]);
   const derived = code?.derived ?? [];
@@ -66,7 +84,5 @@ async function fromFile(path: string, isShipped: boolean): Promise<LoadedProfile
   const file = head as ProfileFile;
   const profile = profileFrom(file, code);
   refuse(faultsIn(file, [...Object.keys(profile.options.shape), ...derived], ENTRY_KEYS));
-  const { text } = yaml;
-  const hash = createHash("sha256").update(text).digest("hex");
-  return { ...profile, name: file.name, file: { path, text, hash, isShipped, hasCode: code !== undefined } };
+  return file;
 }
