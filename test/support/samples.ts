@@ -44,5 +44,5 @@ export function sample(profile: string, { sql = "", entry = {} }: { sql?: string
           .all()
           .map((row) => `${table} ${JSON.stringify(row)}`),
       );
-  return { ...desk, app, db, rows, malicesRows: () => rows().filter((row) => /malice|:"?21"?[,}]/.test(row)) };
+  return { ...desk, app, db, rows, malicesRows: () => rows().filter((row) => /malice|":"?21"?[,}]/.test(row)) };
 }
