@@ -1,4 +1,5 @@
 // Tables that wrap to the width of the terminal, and lose no text.
+import Table from "cli-table3";
 import widthOf from "fast-string-width";
 import { wrapAnsi } from "fast-wrap-ansi";
 import { colour } from "./colour.ts";
@@ -14,7 +15,19 @@ export type Row = readonly Cell[];
 
 /** Nobody reads more on a terminal. */
 const MOST_ROWS = 200;
+/** The time that cli-table3 takes grows faster than its rows. */
+const PAGE_ROWS = 20;
 const GAP = "  ";
+const BORDERS = ["top", "bottom"].flatMap((side) => [side, `${side}-mid`, `${side}-left`, `${side}-right`]);
+const BORDERLESS = {
+  chars: {
+    ...Object.fromEntries(
+      [...BORDERS, "left", "left-mid", "mid", "mid-mid", "right", "right-mid"].map((name) => [name, ""]),
+    ),
+    middle: GAP,
+  },
+  style: { "padding-left": 0, "padding-right": 0, head: [], border: [] },
+};
 
 /** Nothing is drawn without rows. */
 export function table(head: readonly string[], rows: readonly Row[]): string {
@@ -49,33 +62,40 @@ export function* tableLines(head: readonly string[], rows: () => Iterable<Row>):
     (loose.length > 0 ? loose : columns).reduce((a, b) => (b.width > a.width ? b : a)).width--;
   }
 
-  function draw(row: Row): string {
-    const cells = (row.length > 1 ? columns : [{ width: room, isNumeric: false }]).map((column, index) => {
-      const { lines, paint } = contentOf(row[index] ?? "");
-      return { ...column, paint, lines: lines.flatMap((line) => wrapped(line, column.width)) };
+  const rule = columns.map(({ width }) => "─".repeat(width));
+  function draw(page: readonly Row[]): string {
+    if (page.length === 0) return "";
+    const drawn = new Table({
+      ...BORDERLESS,
+      colAligns: columns.map(({ isNumeric }) => (isNumeric ? "right" : "left")),
     });
-    const height = Math.max(...cells.map(({ lines }) => lines.length));
-    return Array.from({ length: height }, (_, at) => {
-      const parts = cells.map(({ lines: { [at]: text = "" }, paint, width, isNumeric }) => {
-        const space = " ".repeat(Math.max(0, width - widthOf(text)));
-        return isNumeric ? space + paint(text) : paint(text) + space;
-      });
-      return `${parts.join(GAP).trimEnd()}\n`;
-    }).join("");
+    // The rule gives each page the same widths. Given as colWidths, they would cut text that the library measures wider.
+    drawn.push(rule, ...page.map((row) => columns.map(({ width }, index) => fitted(row[index] ?? "", width))));
+    return `${drawn.toString().replace(/.*\n/, "").replace(/ +$/gm, "")}\n`;
   }
-  yield draw(head.map((text) => ({ text, paint: colour.bold })));
-  yield `${colour.dim(columns.map(({ width }) => "─".repeat(width)).join(GAP))}\n`;
-  for (const row of rows()) yield draw(row);
+  yield draw([head.map((text) => ({ text, paint: colour.bold }))]);
+  yield `${colour.dim(rule.join(GAP))}\n`;
+  const page: Row[] = [];
+  for (const row of rows()) {
+    if (row.length > 1) page.push(row);
+    if (row.length === 1 || page.length === PAGE_ROWS) yield draw(page.splice(0));
+    if (row.length === 1) yield `${fitted(row[0] ?? "", room)}\n`;
+  }
+  yield draw(page);
+}
+
+function fitted(cell: Cell, width: number): string {
+  const { lines, paint } = contentOf(cell);
+  return lines
+    .flatMap((line) => (widthOf(line) <= width ? line : wrapAnsi(line, width, { hard: true }).split("\n")))
+    .map((line) => paint(line))
+    .join("\n");
 }
 
 function contentOf(cell: Cell): { lines: string[]; paint: (text: string) => string; isNumeric: boolean } {
   const { text, paint } = typeof cell === "object" && "text" in cell ? cell : { text: cell, paint: String };
   const isNumeric = typeof text === "number";
   return { lines: isNumeric ? [text.toLocaleString("en-US")] : [text].flat().map(plain), paint, isNumeric };
-}
-
-function wrapped(line: string, width: number): string[] {
-  return widthOf(line) <= width ? [line] : wrapAnsi(line, width, { hard: true }).split("\n");
 }
 
 function longestWord(line: string): number {
