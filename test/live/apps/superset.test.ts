@@ -43,8 +43,10 @@ describe.each([
     ).toEqual(signed.map(() => "alice"));
   });
 
-  test("revoke says what it cannot end", async () => {
+  test("purge takes nothing live, and revoke says what it cannot end", async () => {
     const alice = await signedIn(superset, "alice");
+    expect((await run(config, "purge")).status).toBe(0);
+    await expectAllWork(alice);
     const revoked = await change("revoke", "--user", "alice", "--sessions", "--tokens");
     expect(revoked.json.verdict, revoked.output).toBe(isStock ? "open" : "closing");
     expect(await working(alice)).toEqual([...signed, "password"]);
