@@ -15,6 +15,9 @@ export const profiles: Readonly<Record<string, Shipped>> = {
   superset: file,
   jupyterhub: file,
   cacti: file,
+  redmine: file,
+  zabbix: file,
+  mediawiki: file,
 
   custom: file,
   "express-session": file,

@@ -8,7 +8,7 @@ export const DECLARED_SCHEMES = ["pbkdf2-sha256", "sha256(salt+secret)", "sha256
 
 /** All that goes into a salted hash but the secret. It opens nothing, so it may be journaled. */
 export interface Salt {
-  readonly scheme: (typeof DECLARED_SCHEMES)[number] | "bcrypt" | "phpass" | "jupyterhub";
+  readonly scheme: (typeof DECLARED_SCHEMES)[number] | "bcrypt" | "phpass" | "jupyterhub" | "mediawiki";
   /** For bcrypt and phpass, all of the hash that comes before the digest. */
   readonly salt: string;
   readonly rounds?: number;
@@ -31,6 +31,7 @@ const BCRYPT = /^(\$2[abxy]\$\d\d\$[./A-Za-z\d]{22})[./A-Za-z\d]{31}$/;
 const PHPASS = /^(\$[PH]\$[./A-Za-z\d]{9})[./A-Za-z\d]{22}$/;
 const DJANGO_PBKDF2 = /^pbkdf2_sha256\$(\d+)\$([^$]+)\$/;
 const JUPYTERHUB = /^sha512:(\d+):([\da-f]+):[\da-f]{128}$/;
+const MEDIAWIKI_PBKDF2 = /^:pbkdf2:sha512:(\d+):64:([^:]+):/;
 
 /** Stands for an entry that a JWT names by a claim, and by no secret. */
 export function claimText(name: string, value: string): string {
@@ -79,6 +80,8 @@ function saltIn(text: string): Salt[] {
   if (phpass) return [{ scheme: "phpass", salt: phpass }];
   const hub = JUPYTERHUB.exec(text);
   if (hub?.[2]) return [{ scheme: "jupyterhub", salt: hub[2], rounds: Number(hub[1]) }];
+  const [, cost, encoded] = MEDIAWIKI_PBKDF2.exec(text) ?? [];
+  if (encoded) return [{ scheme: "mediawiki", salt: encoded, rounds: Number(cost) }];
   const [, rounds, salt] = DJANGO_PBKDF2.exec(text) ?? [];
   return salt ? [{ scheme: "pbkdf2-sha256", salt, rounds: Number(rounds) }] : [];
 }

@@ -22,7 +22,7 @@ export async function mapExposures(
 
 /** With `table` or `where`, it applies only to accounts that have such a row. Without one account to test, it applies. */
 function mapExposure(site: Site, code: string, mapping: ExposureMapping): ExposureRule {
-  const { kind, outlives = kind ?? [], whileDisabled, table, owner, where, sso } = mapping;
+  const { kind, outlives = kind ?? [], whileDisabled, table, owner, where, except, sso } = mapping;
   const applies = testOf(site, mapping);
   if (table !== undefined) site.know(table);
   return {
@@ -31,12 +31,12 @@ function mapExposure(site: Site, code: string, mapping: ExposureMapping): Exposu
     async find({ who, revokedAt }): Promise<Remark[]> {
       if (!(await applies(who))) return [];
       const { name = "", id = "" } = site.accountTable ?? {};
-      const rows = { table: table ?? name, owner: owner ?? id, where, label: sso?.provider };
+      const rows = { table: table ?? name, owner: owner ?? id, where, except, label: sso?.provider };
       if (sso) {
         const providers = who ? unique(await rowsOf(site, rows, who)).filter(Boolean) : [];
         return providers.map((provider) => ssoExposure(provider, sso.risk));
       }
-      const lacksRow = who && (table ?? where) !== undefined && (await rowsOf(site, rows, who)).length === 0;
+      const lacksRow = who && (table ?? where ?? except) !== undefined && (await rowsOf(site, rows, who)).length === 0;
       return lacksRow ? [] : [remarkOf(code, mapping, revokedAt)];
     },
   };

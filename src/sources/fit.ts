@@ -7,7 +7,7 @@ import type { Site, Spelling } from "./site.ts";
 /** The keys whose value is a column, or a list of columns. A new key of that kind belongs here. */
 const COLUMNS = new Set([
   ...["id", "names", "emails", "password", "address", "bump", "owner", "field", "key", "label", "column", "columns"],
-  ...["secret", "unique", "maker", "provider", "as", "client", "same", "hash", "salt", "ends"],
+  ...["secret", "unique", "maker", "provider", "as", "client", "same", "hash", "salt", "ends", "copyOf"],
 ]);
 /** The keys whose value is a map from columns to values. */
 const BY_COLUMN = new Set(["where", "except", "set", "disable", "encoded"]);

@@ -46,6 +46,7 @@ const limit = z.union(
     z.strictObject({
       table: nameSchema.optional().describe("The app's settings table; without it, the field is the entry's own"),
       where: whereSchema.optional(),
+      key: nameSchema.optional().describe("Each account has its own limit, in the row that has its id in this column"),
       field,
       as: limitUnit,
       default: durationSchema.optional(),
@@ -143,6 +144,7 @@ export const exposureSchema = remark
     optional,
     owner: z.union([nameSchema, owner]).optional(),
     where: whereSchema.optional(),
+    except: whereSchema.optional().describe("Leaves out the rows that have all of these values"),
     sso: sso.optional().describe("One exposure for each provider that the account's rows name"),
   })
   .superRefine(needsWords);
@@ -153,6 +155,20 @@ export const parentSchema = link.extend({
   names: z.array(nameSchema).describe("Its columns that name it"),
   what: nameSchema.optional().describe("What it is, if not the table's name"),
 });
+
+const part = link.extend({
+  label: parentSchema
+    .optional()
+    .describe("For a right: names each of these rows, which comes back only if that exists"),
+  copyOf: nameSchema
+    .optional()
+    .describe("For a right: the column with the id of the row that this one is inherited from, and cannot outlast"),
+});
+
+const nextId = z
+  .strictObject({ table: nameSchema, where: values, last: nameSchema.describe("The column with the last id used") })
+  .optional()
+  .describe("The app's own counter, from which a new row gets its id");
 
 const salted = z.strictObject({
   scheme: z.enum(DECLARED_SCHEMES),
@@ -175,6 +191,7 @@ const ONLY_FOR: Readonly<Record<string, readonly (typeof PLACES)[number][]>> = {
   optional: ["table"],
   counter: ["table"],
   unique: ["table"],
+  nextId: ["table"],
   also: ["table"],
   sso: ["table"],
   comesBack: ["table"],
@@ -211,7 +228,8 @@ export const sourceSchema = z
     client: field.optional().describe("The client's IP address; by default, a column named like ip_address"),
     counter: link.extend({ column: nameSchema }).optional().describe("A column of another row that counts these"),
     unique: z.array(nameSchema).min(1).optional().describe("restore adds no second row with these columns' values"),
-    also: z.array(link).optional().describe("Rows that are part of the credential, and go first"),
+    also: z.array(part).optional().describe("Rows that are part of the entry, and go first"),
+    nextId,
     sso: sso
       .extend({
         as: nameSchema.optional().describe("The column with the person's id there"),
@@ -287,11 +305,11 @@ export const sourceSchema = z
     if (source.rotate && (!source.column || source.revoke || (source.kind !== "session" && source.kind !== "token")))
       complain(["rotate"], "expected only for a session or token with column, and without revoke");
     const deletesRows = source.column === undefined && source.revoke === undefined;
-    for (const key of ["counter", "unique", "also", "comesBack"] as const) {
+    for (const key of ["counter", "unique", "also", "nextId", "comesBack"] as const) {
       if (source[key] && !deletesRows) complain([key], "expected only where rows are deleted");
     }
-    if (source.also && source.kind === "grant")
-      complain(["also"], "expected only for a credential; map a right of its own");
+    if (source.also && source.kind === "grant" && !source.unique)
+      complain(["also"], "expected unique too, by which restore finds the row that these hang on");
     if (source.comesBack && !(source.sso && source.unique))
       complain(["comesBack"], "expected only with sso and unique");
     if (parentsOf(source).length > 0 && place !== "table") complain(["label"], "expected through only with table");
@@ -309,6 +327,17 @@ const admins = z.strictObject({
   where: whereSchema.optional(),
 });
 
+const disablingRow = z.strictObject({
+  ...conditional,
+  table: nameSchema,
+  optional,
+  owner: nameSchema,
+  where: whereSchema.optional().describe("Which rows disable. A new one gets these values, and of a list the first"),
+  values: values.optional().describe("The other columns of a new row, with {name} and times such as {datetime}"),
+  single: z.boolean().optional().describe("An account can have only one row, so any other is changed until restore"),
+  nextId,
+});
+
 export const accountsSchema = z.strictObject({
   table: nameSchema,
   id: nameSchema,
@@ -317,6 +346,7 @@ export const accountsSchema = z.strictObject({
   where: whereSchema.optional(),
   created: timeSchema.optional(),
   disable: values.optional().describe("What to set; the first column is the one that decides"),
+  disabledBy: disablingRow.optional().describe("In place of disable: a row in another table disables the account"),
   bump: nameSchema.optional().describe("A counter that makes open sessions drop their copy of the rights"),
   password: nameSchema.optional(),
   address: nameSchema.optional().describe('Replace this address, to close "forgot password"'),
@@ -326,10 +356,10 @@ export const accountsSchema = z.strictObject({
       owner: nameSchema,
       address: nameSchema,
       lowerCase: nameSchema.optional().describe("A column that holds the address in lower case"),
-      primary: nameSchema.describe("The flag on the row that repeats the account's own address"),
+      primary: nameSchema.describe("The flag on the row with the account's main address"),
     })
     .optional()
-    .describe("A table of addresses, whose primary row restore --email changes too"),
+    .describe("A table of addresses. Where the account's row has none, people are looked up by these"),
   admins: z.union([admins, z.array(admins).min(1)], "expected {table, owner, where}, or a list of those").optional(),
 });
 
@@ -337,6 +367,8 @@ export const auditTrailSchema = z.strictObject({ table: nameSchema, values });
 
 export type SourceMapping = z.infer<typeof sourceSchema>;
 export type AccountsMapping = z.infer<typeof accountsSchema>;
+export type DisablingRow = z.infer<typeof disablingRow>;
+export type NextIdMapping = z.infer<typeof nextId>;
 export type ExposureMapping = z.infer<typeof exposureSchema>;
 export type RemarkMapping = z.infer<typeof remark>;
 export type ParentMapping = z.infer<typeof parentSchema>;

@@ -15,8 +15,8 @@ const BCRYPT = /^(\$2[abxy]?\$\d\d\$)[./A-Za-z\d]{53}$/;
 const ARGON2 = /^(\$argon2(?:id|i|d)\$(?:v=\d+\$)?[a-z\d=,]+\$)[A-Za-z\d+/]+\$[A-Za-z\d+/]+$/;
 /** A digest in hex, perhaps after a scheme's name, its parameters and a salt. */
 const HEX = /^((?:[\w=+/,-]*[:.$])*)([\da-f]{32,})$/i;
-/** crypt(3) and phpass, where a leading ! has always meant "locked". */
-const CRYPT = /^\$(1|5|6|y|P|H)\$/;
+/** crypt(3) and phpass, where a leading ! has always meant "locked", and MediaWiki, which refuses it too. */
+const CRYPT = /^(\$(1|5|6|y|P|H)\$|:(pbkdf2[\w-]*|bcrypt|argon2):)/;
 
 /** It is the form of no hash. */
 export function deadValue(): string {

@@ -3,10 +3,13 @@ import { iso, SECOND } from "../model/time.ts";
 import type { ValuesMapping } from "./mapping.ts";
 import type { Values } from "./rows/table.ts";
 
+export const YMDHMS = "{YYYYMMDDHHMMSS}";
+
 /** How each time placeholder is read back. All are in UTC. */
 export const TIME_PLACEHOLDERS: Readonly<Record<string, "datetime" | "seconds" | "milliseconds">> = {
   "{datetime}": "datetime",
   "{iso}": "datetime",
+  [YMDHMS]: "datetime",
   "{seconds}": "seconds",
   "{milliseconds}": "milliseconds",
 };
@@ -17,6 +20,7 @@ export function filled(values: ValuesMapping, now: number, words: Readonly<Recor
     Object.entries({
       datetime: iso(now).slice(0, 19).replace("T", " "),
       iso: iso(now),
+      YYYYMMDDHHMMSS: iso(now).slice(0, 19).replace(/\D/g, ""),
       seconds: String(Math.floor(now / SECOND)),
       milliseconds: String(now),
       ...words,

@@ -6,7 +6,7 @@ import type { Keyspace } from "../stores/redis/keyspace.ts";
 import { openKeyspace } from "../stores/redis/open.ts";
 import type { Database } from "../stores/sql/database.ts";
 import { openDatabase } from "../stores/sql/open.ts";
-import type { SourceMapping, TimeMapping } from "./mapping.ts";
+import type { DisablingRow, SourceMapping, TimeMapping } from "./mapping.ts";
 import type { Impersonation } from "./unmapped/impersonators.ts";
 
 /** How one installation spells a table and its columns. */
@@ -43,7 +43,9 @@ export class Site {
   /** The profile's models. Undefined stands for one that this installation lacks. */
   readonly models = new Map<string, Spelling | undefined>();
   /** Set by `mapAccounts`. No source may delete from it. */
-  accountTable: { readonly name: string; readonly id: string; readonly canDisable: boolean } | undefined;
+  accountTable:
+    | { readonly name: string; readonly id: string; readonly canDisable: boolean; readonly disabledBy?: DisablingRow }
+    | undefined;
   /** Those of the whole config, other apps included. */
   loginsInUse = (): readonly LoginInUse[] => [];
   /** The hosts of one entry share this object. */

@@ -112,6 +112,12 @@ test.each([
   ],
   ["yaml", "a.yml", "a: &a {kind: sqlite3}\ndb: {<<: *a, name: data/wiki.db}\nlife: 600", "db.kind db.name life"],
   ["php", "a.php", "<?php $kind = 'sqlite'; $name = 'data/' . 'wiki.db'; define('LIFE', 10 * 60);", "$kind $name LIFE"],
+  [
+    "php",
+    "b.php",
+    "<?php $D['kind'] = 'sqlite'; $D['name'] = 'data/wiki.db'; $D['x'] = f(); $D['t'] = 600;",
+    "$D.kind $D.name $D.t",
+  ],
   ["python", "a.py", "DB = {'kind': 'sqlite', 'name': 'data/wiki.db'}\nLIFE = 10 * 60", "DB.kind DB.name LIFE"],
 ])("a profile reads settings in %s", async (format, name, text, keys) => {
   const [kind, database, life] = keys.split(" ");

@@ -11,6 +11,7 @@ test.each([
   ["2026-07-01 10:00:00", "datetime", "UTC"],
   ["2026-07-01 12:00:00.000000", "datetime", "Europe/Berlin"],
   ["2026-07-01 15:45", "datetime", "Asia/Kathmandu"],
+  ["20260701100000", "datetime", "UTC"],
   ["2026-07-01T10:00:00.000Z", "datetime", "Asia/Tokyo"],
   ["2026-07-01 06:00:00-04", "datetime", undefined],
   ["2026-07-01 15:30:00 +05:30", "datetime", "UTC"],

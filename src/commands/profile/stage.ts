@@ -8,8 +8,8 @@ import Sqlite from "better-sqlite3";
 import { messageOf, Refusal } from "../../model/errors.ts";
 import { isCredential } from "../../model/holding.ts";
 import { SECOND } from "../../model/time.ts";
-import { pathOf } from "../../sources/fields.ts";
-import { ownersOf, type SourceMapping } from "../../sources/mapping.ts";
+import { type Field, isSame, pathOf } from "../../sources/fields.ts";
+import { ownersOf, type SourceMapping, type WhereMapping } from "../../sources/mapping.ts";
 import { filled } from "../../sources/placeholders.ts";
 import { SECRET_LIKE } from "../../sources/rows/disarm.ts";
 import type { Sample } from "./sample.ts";
@@ -70,7 +70,7 @@ export class Stage {
     const mark = randomBytes(3).toString("hex");
     let issued = 0;
     for (const { table, cells } of gone.values()) {
-      const mapping = plain.find((each) => each.table?.toLowerCase() === table.toLowerCase());
+      const mapping = plain.find((each) => each.table?.toLowerCase() === table.toLowerCase() && isMapped(cells, each));
       if (!mapping) continue;
       const row = renewed(cells, mapping, mark);
       const names = Object.keys(row);
@@ -84,6 +84,15 @@ export class Stage {
     this.#database.close();
     rmSync(this.folder, { recursive: true, force: true });
   }
+}
+
+/** Several sources may share a table. */
+function isMapped(cells: Cells, { where = {}, except }: SourceMapping): boolean {
+  const has = (wanted: WhereMapping): boolean =>
+    Object.entries(wanted).every(
+      ([name, values]) => !(name in cells) || [values].flat().some((value) => isSame(cells[name] as Field, value)),
+    );
+  return has(where) && !(except && has(except));
 }
 
 function renewed(cells: Cells, mapping: SourceMapping, mark: string): Cells {

@@ -28,13 +28,16 @@ export function unsaltedForms(secret: string, keys: readonly Buffer[]): string[]
 
 /** What the store would hold for this secret under this salt. */
 export async function saltedForms(secret: string, { scheme, salt, rounds = 1, bytes = 32 }: Salt): Promise<string[]> {
+  const isBearable = rounds >= 1 && rounds <= MOST_ROUNDS;
   switch (scheme) {
     case "bcrypt":
       return BCRYPT_COST.test(salt) ? [salt + (await bcrypt(secret, `$2b${salt.slice(3)}`)).slice(salt.length)] : [];
     case "phpass":
       return phpass(secret, salt);
     case "pbkdf2-sha256":
-      return rounds >= 1 && rounds <= MOST_ROUNDS ? spellings(pbkdf2Sync(secret, salt, rounds, bytes, "sha256")) : [];
+      return isBearable ? spellings(pbkdf2Sync(secret, salt, rounds, bytes, "sha256")) : [];
+    case "mediawiki":
+      return isBearable ? spellings(pbkdf2Sync(secret, Buffer.from(salt, "base64"), rounds, 64, "sha512")) : [];
     case "jupyterhub": {
       const hash = createHash("sha512").update(salt);
       for (let round = 0; round < Math.min(rounds, MOST_ROUNDS); round++) hash.update(secret);

@@ -33,7 +33,7 @@ export function* faultsInText(data: Pick<ProfileFile, "options">, derived: reado
     if (["options", "settings", "recognise", "define"].includes(path[0] ?? "")) continue;
     for (const [whole, name = ""] of text.matchAll(PLACEHOLDER)) {
       const spec = specs.get(name);
-      const mayLackValue = spec && spec.default === undefined && !spec.required;
+      const mayLackValue = spec && spec.default === undefined && !spec.required && !spec.from;
       if (spec?.secret) yield { path, message: `${whole} is secret, and could be shown from here` };
       else if (!spec && key === "table" && !derived.includes(name))
         yield { path, message: `${whole} is not one of the profile's options` };

@@ -1,6 +1,13 @@
 // The options that a profile file declares, and the `{name}` placeholders that stand for them.
 import * as z from "zod";
-import { conditional, durationSchema, nameSchema, outlivesSchema, zoneSchema } from "../../sources/mapping.ts";
+import {
+  conditional,
+  durationSchema,
+  nameSchema,
+  outlivesSchema,
+  whereSchema,
+  zoneSchema,
+} from "../../sources/mapping.ts";
 import { decides, secret } from "../options.ts";
 
 /** Each type's schema, and a value that stands in for it while the file is checked. */
@@ -21,6 +28,10 @@ export const optionSchema = z
     ),
     about: nameSchema.describe("What it is, in the app's own words"),
     default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
+    from: z
+      .strictObject({ table: nameSchema, column: nameSchema, where: whereSchema })
+      .optional()
+      .describe("Unless the entry sets it, it is this column in these rows: in all for a list, otherwise in the first"),
     required: z.boolean().optional(),
     secret: z.boolean().optional().describe("Hidden at the prompt, and kept out of the config"),
     decides: nameSchema

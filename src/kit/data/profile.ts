@@ -6,11 +6,13 @@ import type { Exposure } from "../../model/holding.ts";
 import { type MapAccountsHooks, mapAccounts } from "../../sources/accounts/map.ts";
 import { allPresent, hasOptions, testOf } from "../../sources/conditions.ts";
 import { mapExposures } from "../../sources/exposures.ts";
+import { textOf } from "../../sources/fields.ts";
 import { fitted } from "../../sources/fit.ts";
 import { mapLeftBehind } from "../../sources/left-behind/map.ts";
 import { mapSources } from "../../sources/map.ts";
 import { type AccountsMapping, nameSchema, type SourceMapping } from "../../sources/mapping.ts";
 import type { RowHooks } from "../../sources/rows/scanner.ts";
+import { RowTable } from "../../sources/rows/table.ts";
 import type { Site } from "../../sources/site.ts";
 import { mapModels, namingOptions } from "../naming/models.ts";
 import { undeclared } from "../options.ts";
@@ -21,7 +23,7 @@ import { type Engines, engineSessions } from "../sessions/engines.ts";
 import { presets } from "../sessions/presets.ts";
 import { SQL_STORE } from "../stores.ts";
 import { PLACES } from "./check.ts";
-import { filledIn, schemaOf } from "./options.ts";
+import { filledIn, type OptionSpec, schemaOf } from "./options.ts";
 import { recogniserOf } from "./recognise.ts";
 import { type ProfileFile, storesIn } from "./schema.ts";
 
@@ -93,24 +95,26 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
   const hooks = (await code.open?.(site)) ?? {};
   options = { ...options, ...hooks.options };
   site.entry = { ...entry, options };
-  const file = filledIn(
-    written,
-    new Map([
-      ["app", site.name],
-      ...[...site.models]
-        .filter(([name]) => !written.stores?.[name])
-        .map(([name, model]) => [name, model?.table] as const),
-      ...(code.derived ?? []).map((name) => [name, options[name]] as const),
-      ...specs.map(([name]) => [name, options[name]] as const),
-    ]),
-  );
+  const words = new Map<string, unknown>([
+    ["app", site.name],
+    ...[...site.models]
+      .filter(([name]) => !written.stores?.[name])
+      .map(([name, model]) => [name, model?.table] as const),
+    ...(code.derived ?? []).map((name) => [name, options[name]] as const),
+    ...specs.map(([name]) => [name, options[name]] as const),
+  ]);
+  for (const [name, spec] of specs) {
+    if (spec.from && entry.options[name] === undefined) words.set(name, await lookUp(site, filledIn(spec, words)));
+  }
+  const file = filledIn(written, words);
 
   const declared = entry.accounts
     ? await fitted(site, entry.accounts)
     : file.accounts && (await fitted(site, file.accounts, site.models));
   const mapping = hooks.accountsMapping?.(declared) ?? declared;
   if (!mapping) throw new Refusal(`apps.${site.name}.accounts is missing from the config`);
-  const accounts = mapAccounts(site, mapping, hooks.accounts);
+  const disabledBy = mapping.disabledBy && (await testOf(site, mapping.disabledBy)()) ? mapping.disabledBy : undefined;
+  const accounts = mapAccounts(site, { ...mapping, disabledBy }, hooks.accounts);
   site.know(...(file.ignore ?? []));
   const sources = await mapSources(site, placed(site, file.sources), hooks.sources);
   const sessions = await sessionsOf(site, file, entry.options, hooks.sources?.sessions);
@@ -135,6 +139,21 @@ async function open(site: Site, written: ProfileFile, code: ProfileCode, entry: 
     Object.fromEntries(await allPresent(site, file.leftBehind, site.models)),
   );
   return { ...whole, leftBehind: [...leftBehind, ...(whole.leftBehind ?? [])] };
+}
+
+/** An option's `from`. With no row it is null, so that only an edit that needs the value fails. */
+async function lookUp(site: Site, spec: OptionSpec): Promise<unknown> {
+  const { from, type } = spec;
+  const found: string[] = [];
+  if (from && (await testOf(site, spec)())) {
+    const table = await RowTable.open(site.database, from.table);
+    for await (const page of table.pages([from.column], table.filter(from.where))) {
+      found.push(...page.flatMap((row) => textOf(row[from.column]) ?? []));
+      if (type !== "list" && found.length > 0) break;
+    }
+  }
+  found.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  return type === "list" ? found : (found[0] ?? spec.default ?? null);
 }
 
 async function sessionsOf(

@@ -18,6 +18,7 @@ const UNITS = { seconds: "s", minutes: "m", hours: "h", days: "d" } as const;
 const optionSetting = z.strictObject({
   key,
   as: z.enum(["seconds", "minutes", "hours", "days"]).optional().describe("The unit of a number that is a duration"),
+  isSet: z.literal(true).optional().describe("The option is true if the key is there, whatever it holds"),
   values: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
     .optional()
@@ -32,6 +33,11 @@ export const settingsSchema = z.strictObject({
   files: z.array(inside).min(1).describe("Where the file is in the app's folder; the first that exists is read"),
   format: z.enum(Object.keys(SETTINGS_FORMATS) as (keyof typeof SETTINGS_FORMATS)[]),
   has: key.optional().describe("A key that shows that the file is this app's. Without it, the file's name does"),
+  beside: z
+    .array(inside)
+    .min(1)
+    .optional()
+    .describe("Where other apps have that key too: files, one of which only this app has"),
   database: z.strictObject({
     url: key.optional(),
     engine: key.optional(),
@@ -65,12 +71,14 @@ export function readDeclared(
   const isAlike = (name: string): boolean => markOf(name) === markOf(place);
   const file = isFile(place) ? [place].find(() => mapping.files.some(isAlike)) : firstFile(place, ...mapping.files);
   if (file === undefined) return undefined;
-  const tree = new Settings(SETTINGS_FORMATS[mapping.format](file, runtime));
+  const usual = mapping.files.find((name) => file.endsWith(`/${name}`));
+  const inFolder = (path: string): string => resolve(usual ? file.slice(0, -usual.length) : dirname(file), path);
+  if (mapping.beside && !mapping.beside.map(inFolder).some(isFile)) return undefined;
+  const words = Object.values(mapping.options ?? {}).flatMap((each) => Object.keys(Object(each).values ?? {}));
+  const tree = new Settings(SETTINGS_FORMATS[mapping.format](file, runtime, words));
   // A computed value shows that the key is there, too.
   if (has && ifSettled(() => at(tree, has).value() === undefined)()) return undefined;
 
-  const usual = mapping.files.find((name) => file.endsWith(`/${name}`));
-  const inFolder = (path: string): string => resolve(usual ? file.slice(0, -usual.length) : dirname(file), path);
   const read = Object.entries(mapping.options ?? {}).map(([name, setting]) => {
     const full = typeof setting === "string" ? { key: setting } : setting;
     return { name, isSecret: specs[name]?.secret, value: () => optionOf(at(tree, full.key), full, specs[name]) };
@@ -138,6 +146,7 @@ function optionOf(
   setting: z.infer<typeof optionSetting>,
   spec: OptionSpec | undefined,
 ): Json | undefined {
+  if (setting.isSet) return ifSettled(() => found.value() === undefined)() ? undefined : true;
   const value = found.value() ?? undefined;
   if (value === undefined) return setting.default;
   if (setting.values) {

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { parseDocument } from "yaml";
 import { readText } from "../../stores/text.ts";
+import { readLoaded } from "./files.ts";
 import { readIni } from "./ini.ts";
 import { readPhp } from "./php.ts";
 import { readPython } from "./python.ts";
@@ -16,12 +17,17 @@ export const SETTINGS_FORMATS = {
   ini: (file) => readIni(file, /\s[#;]/),
   json: readYaml,
   yaml: readYaml,
-  php(file, runtime) {
-    const { names, returned } = readPhp(file, { environment: environmentOf(runtime) });
+  // A word such as CACHE_NONE is one of the app's constants, and stands for its own name.
+  php(file, runtime, words = []) {
+    const { names, returned } = readPhp(file, {
+      environment: environmentOf(runtime),
+      constants: Object.fromEntries(words.filter((word) => /^[A-Z][A-Z_]+$/.test(word)).map((word) => [word, word])),
+      follows: (path) => !path.includes("/vendor/") && readLoaded(path, file) !== undefined,
+    });
     return isMap(returned) ? new Map([...names, ...returned]) : names;
   },
   python: (file, runtime) => readPython(file, { root: dirname(file), runtime, environment: environmentOf(runtime) }),
-} satisfies Record<string, (file: string, runtime: Runtime) => Value>;
+} satisfies Record<string, (file: string, runtime: Runtime, words?: readonly string[]) => Value>;
 
 /** Only in a container is it known which variables are not set. */
 function environmentOf({ container, shell }: Runtime): Environment {

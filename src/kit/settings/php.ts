@@ -143,7 +143,11 @@ class PhpReader {
     } else if (/^(?:require|include)(?:_once)?$/.test(keyword)) {
       this.#include(textOf(evaluatePhp([second, ...rest], scope)), sure, scope);
     } else if (keyword.startsWith("$") && tokens.some(({ text }) => /^(?:[-+*.]|\?\?)?=$/.test(text))) {
-      this.names.set(first.text, second.text === "=" ? evaluate(rest) : COMPUTED);
+      const key = second.text === "[" && rest[0]?.text === "=" ? textOf(evaluatePhp(second.items, scope)) : undefined;
+      const array = this.names.get(first.text) ?? (this.#blind ? COMPUTED : new Map());
+      if (key !== undefined && isMap(array))
+        this.names.set(first.text, new Map(array).set(key, evaluate(rest.slice(1))));
+      else this.names.set(first.text, second.text === "=" ? evaluate(rest) : COMPUTED);
     } else if (or > 0) {
       const holds = phpTruth(evaluatePhp(tokens.slice(0, or), scope));
       if (holds !== true) this.#block(tokens.slice(or + 1), sure && holds === false, scope);

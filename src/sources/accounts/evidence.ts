@@ -6,7 +6,7 @@ import type { SourceMapping } from "../mapping.ts";
 import { rowSource } from "../rows/source.ts";
 import type { Site } from "../site.ts";
 
-type Evidence = Pick<SourceMapping, "owner" | "where" | "label" | "expires"> & { readonly table: string };
+type Evidence = Pick<SourceMapping, "owner" | "where" | "except" | "label" | "expires"> & { readonly table: string };
 
 /** Rows that are only read, for what they say about their owners. */
 export function evidenceSource(site: Site, mapping: Evidence): Pick<Source, "scan"> {

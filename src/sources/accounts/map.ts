@@ -9,6 +9,7 @@ import { killPassword } from "../rows/edits.ts";
 import type { RowHooks } from "../rows/scanner.ts";
 import { RowTable, type Values } from "../rows/table.ts";
 import type { Site } from "../site.ts";
+import { enabledUntilRow } from "./disabling-row.ts";
 import { type AccountHooks, accountsIn } from "./table.ts";
 
 export interface MapAccountsHooks extends AccountHooks {
@@ -23,7 +24,7 @@ export function mapAccounts(
   mapping: AccountsMapping,
   hooks: MapAccountsHooks = {},
 ): Pick<App, "accounts" | "sources" | "rightsChanged"> {
-  const { table, id, where, disable, password, address, bump } = mapping;
+  const { table, id, where, disable, disabledBy, password, address, bump } = mapping;
   const hiding = Object.keys(disable ?? {}).find(
     (column) =>
       where?.[column] !== undefined &&
@@ -34,7 +35,8 @@ export function mapAccounts(
       `apps.${site.name}.accounts.where tests "${hiding}", which disable sets, so a closed account would look deleted; take it out of where`,
     );
   }
-  site.accountTable = { name: table, id, canDisable: disable !== undefined };
+  if (disable && disabledBy) throw new Refusal(`apps.${site.name}.accounts has disable and disabledBy; keep one`);
+  site.accountTable = { name: table, id, canDisable: (disable ?? disabledBy) !== undefined, disabledBy };
   const read = [id, ...mapping.names, ...Object.keys(where ?? {}), ...(hooks.columns ?? [])];
   site.know(table, ...read.map((column) => `${table}.${column}`));
   const sources: Source[] = [];
@@ -48,6 +50,7 @@ export function mapAccounts(
     const [flag, other] = Object.entries(disable);
     sources.push({ ...setting(disable), fallback: flag && other && setting(Object.fromEntries([flag])) });
   }
+  if (disabledBy) sources.push(enabledUntilRow(site, mapping, disabledBy));
   if (password) {
     const edit = killPassword(password, hooks.password ?? sameScheme, hooks.withPassword);
     add("password", { kind: "password", column: password }, { edit });

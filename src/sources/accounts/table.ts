@@ -1,4 +1,5 @@
 // Finds and lists the accounts in a mapped table.
+import { sql } from "kysely";
 import type { Account, Accounts, Identity, Spellings } from "../../model/account.ts";
 import { StoreError } from "../../model/errors.ts";
 import { unique } from "../../model/lists.ts";
@@ -9,7 +10,8 @@ import { isSet } from "../rows/edits.ts";
 import { allOf, anyOf, RowTable } from "../rows/table.ts";
 import type { Site } from "../site.ts";
 import { readTime } from "../times.ts";
-import { setPrimaryAddress } from "./address-book.ts";
+import { type Addresses, addressesOf, holdersOf, setPrimaryAddress } from "./address-book.ts";
+import { disabledTest } from "./disabling-row.ts";
 import { evidenceSource } from "./evidence.ts";
 import { spellingsIn, withDoubts } from "./ids.ts";
 
@@ -29,12 +31,18 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
     ...[mapping.address ?? []].flat(),
   ]);
   const names = mapping.names.filter((name) => !emails.includes(name));
+  const book = emails.length === 0 ? mapping.addressBook : undefined;
   const [flag] = Object.entries(mapping.disable ?? {});
   const [created] = mapping.created ? pathOf(mapping.created.field) : [];
   const columns = [mapping.id, ...names, ...emails, flag?.[0] ?? [], created ?? [], hooks.columns ?? []].flat();
   const adminIds = hooks.adminIds ?? (() => mappedAdminIds(site, mapping));
 
-  function accountOf(row: Row, admins: ReadonlySet<string>, spell: (id: string) => Spellings): Account {
+  function accountOf(
+    row: Row,
+    admins: ReadonlySet<string>,
+    spell: (id: string) => Spellings,
+    inBook?: Addresses,
+  ): Account {
     const texts = (some: readonly string[]): string[] => unique(some.flatMap((name) => textOf(row[name]) || []));
     const id = textOf(row[mapping.id]) ?? "";
     const [createdAt, latest] = (created && mapping.created && readTime(row[created], mapping.created)) || [];
@@ -42,10 +50,10 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
       id,
       ...spell(id),
       names: texts(names),
-      emails: texts(emails),
+      emails: inBook?.(id) ?? texts(emails),
       createdAt,
       createdVague: latest !== createdAt || undefined,
-      enabled: !flag || !isSet(row[flag[0]], flag[1], site.now()),
+      enabled: flag ? !isSet(row[flag[0]], flag[1], site.now()) : Number(row.hasDisablingRow) !== 1,
       admin: admins.has(id),
     };
     return { ...account, ...hooks.amend?.(row, account) };
@@ -55,9 +63,18 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
     const table = await RowTable.open(site.database, mapping.table);
     const spell = spellingsIn(table, { id: mapping.id, names, emails });
     let admins: Set<string> | undefined;
-    for await (const page of table.pages(columns, allOf([table.filter(mapping.where), which(table)]))) {
+    const isDisabled = mapping.disabledBy && (await disabledTest(site.database, mapping.disabledBy))(table, mapping.id);
+    const also = isDisabled && { hasDisablingRow: sql`case when ${isDisabled} then 1 else 0 end` };
+    for await (const page of table.pages(columns, allOf([table.filter(mapping.where), which(table)]), also)) {
       admins ??= new Set(await adminIds());
-      for (const row of page) yield accountOf(row, admins, spell);
+      const inBook =
+        book &&
+        (await addressesOf(
+          site.database,
+          book,
+          page.map((row) => row[mapping.id] ?? null),
+        ));
+      for (const row of page) yield accountOf(row, admins, spell, inBook);
     }
   }
 
@@ -77,20 +94,27 @@ export function accountsIn(site: Site, mapping: AccountsMapping, hooks: AccountH
     const own = allOf([table.filter(mapping.where), table.oneOf(mapping.id, [who.id])]);
     const primary = mapping.address ?? emails[0];
     await site.database.transaction(async () => {
-      const [row, other] = await table.select(emails, own);
+      const [row, other] = await table.select([mapping.id, ...emails], own);
       if (!row || other) throw new StoreError(`id ${who.id} does not name exactly one row of "${mapping.table}"`);
       const changed = emails.filter((name) => name === primary || !(keepOthers || isEmpty(row[name])));
-      await table.update(Object.fromEntries(changed.map((name) => [name, address])), own);
+      if (!book) await table.update(Object.fromEntries(changed.map((name) => [name, address])), own);
       if (mapping.addressBook) await setPrimaryAddress(site.database, mapping.addressBook, who.id, address);
     });
   }
 
   return {
-    setAddress: emails.length > 0 ? setAddress : undefined,
-    searchesBy: emails.length === 0 ? "name" : names.length === 0 ? "address" : undefined,
+    setAddress: emails.length > 0 || book ? setAddress : undefined,
+    searchesBy: emails.length === 0 && !book ? "name" : names.length === 0 ? "address" : undefined,
     withIds,
-    find: (wanted, options) =>
-      list((table) => anyOf([...names, ...emails].map((name) => table.oneOf(name, wanted, options)))),
+    async find(wanted, options) {
+      const ids = book && (await holdersOf(site.database, book, wanted, options));
+      return list((table) =>
+        anyOf([
+          ...[...names, ...emails].map((name) => table.oneOf(name, wanted, options)),
+          ...(ids ? [table.oneOf(mapping.id, ids)] : []),
+        ]),
+      );
+    },
     admins: async () => (await withIds(await adminIds())).filter(({ enabled }) => enabled),
     all: () => read(() => allOf([])),
   };

@@ -2,6 +2,7 @@
 
 import type { Sql } from "../../stores/sql/database.ts";
 import { textOf } from "../fields.ts";
+import type { DisablingRow } from "../mapping.ts";
 import { anyOf, RowTable } from "./table.ts";
 
 const WORDS = ["disabled", "blocked", "banned", "suspended", "deactivated", "inactive", "locked", "locked out"];
@@ -12,13 +13,14 @@ const NAMES_ROLE = /(role|group|authority)(_?name)?$/i;
 const MEMBERS_STATUS = "users_status";
 
 /** True for the rows of a table of grants that bar their owner. Undefined where there can be none. */
-export async function barsIn(table: RowTable): Promise<Sql | undefined> {
+export async function barsIn(table: RowTable, declared?: DisablingRow): Promise<Sql | undefined> {
   const named = (rows: RowTable, pattern: RegExp): Sql[] =>
     rows.table.columns
       .filter(({ name, family }) => family === "text" && pattern.test(name))
       .map(({ name }) => rows.oneOf(name, BAR_NAMES, { ignoreCase: true }));
 
   const conditions = named(table, NAMES_ROLE);
+  if (declared && table.is(await table.database.table(declared.table))) conditions.push(table.filter(declared.where));
   for (const { column, table: name, to } of await roleLinks(table)) {
     const roles = await RowTable.open(table.database, name);
     if (roles.table.isForbidden) continue;

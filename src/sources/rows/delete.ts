@@ -3,7 +3,7 @@ import type { SourceMapping } from "../mapping.ts";
 import { deleteRows, type EditMaker } from "./edits.ts";
 import { RowTable } from "./table.ts";
 
-export function deleteRelated({ counter, also = [] }: SourceMapping): EditMaker {
+export function deleteRelated({ counter, also = [], nextId }: SourceMapping): EditMaker {
   return (context) => {
     const { database } = context.table;
     const edit = deleteRows(
@@ -12,6 +12,7 @@ export function deleteRelated({ counter, also = [] }: SourceMapping): EditMaker 
           const parents = await RowTable.open(database, counter.table);
           await parents.add(counter.column, change, parents.oneOf(counter.key, [row[counter.field] ?? null]));
         }),
+      nextId,
     )(context);
     return {
       ...edit,

@@ -6,13 +6,14 @@ import { unique } from "../../model/lists.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Cell, Column, Row } from "../../stores/sql/database.ts";
 import { isEmpty, isSame, textOf } from "../fields.ts";
-import type { ValuesMapping } from "../mapping.ts";
+import type { NextIdMapping, ValuesMapping } from "../mapping.ts";
 import { deadValue, isDeadValue, type PasswordScheme } from "../passwords.ts";
 import { filled, TIME_PLACEHOLDERS } from "../placeholders.ts";
 import { readTime } from "../times.ts";
 import { isSecretColumn } from "../unmapped/fields.ts";
 import type { Dependents } from "./dependents.ts";
 import { canDisarm, disarmed, isDisarmed } from "./disarm.ts";
+import { nextId } from "./next-id.ts";
 import { allOf, isComparable, not, type RowTable, type Values } from "./table.ts";
 import { packRow, partOf, unpackRow } from "./undo.ts";
 
@@ -49,7 +50,7 @@ export interface RowEdit {
 export type EditMaker = (context: EditContext) => RowEdit;
 
 /** Kept out of undo data. Narrower than for credentials: a right's `key` or `code` is no secret. */
-function isNeverJournaled(column: Column): boolean {
+export function isNeverJournaled(column: Column): boolean {
   return isSecretColumn(column) || (column.family === "text" && /token|secret|hash|passw/i.test(column.name));
 }
 
@@ -57,7 +58,7 @@ function isNeverJournaled(column: Column): boolean {
  * A row that others depend on is disarmed instead, where that can be done.
  * `onChange` keeps the app's counters right: it runs for each row that really went (-1) or came back (1).
  */
-export function deleteRows(onChange?: (row: Row, change: -1 | 1) => Promise<void>): EditMaker {
+export function deleteRows(onChange?: (row: Row, change: -1 | 1) => Promise<void>, counter?: NextIdMapping): EditMaker {
   return (context) => {
     const { table, ownerColumns, restorable, secrets } = context;
     const held = async (rows: readonly Row[], disarmable: boolean): Promise<Row[]> => {
@@ -69,8 +70,9 @@ export function deleteRows(onChange?: (row: Row, change: -1 | 1) => Promise<void
     };
     const isOwner = (name: string): boolean => ownerColumns.some((owner) => table.column(owner).name === name);
     // A generated id may be somebody else's by the time the row comes back.
+    const isGenerated = ({ name, generated }: Column): boolean => generated || (!!counter && name === table.key[0]);
     const kept = table.table.columns
-      .filter((column) => isOwner(column.name) || !(column.generated || isNeverJournaled(column)))
+      .filter((column) => isOwner(column.name) || !(isGenerated(column) || isNeverJournaled(column)))
       .map(({ name }) => name);
     return {
       columns: restorable ? kept : secrets.map(({ name }) => name),
@@ -92,7 +94,7 @@ export function deleteRows(onChange?: (row: Row, change: -1 | 1) => Promise<void
         const row = unpackRow(undo);
         const comparable = Object.entries(row).filter(([name]) => isComparable(table.column(name)));
         if (await table.exists(table.where(Object.fromEntries(comparable), { exact: true }))) return;
-        await table.insert(row);
+        await table.insert({ ...row, ...(await nextId(table, counter)) });
         await onChange?.(row, 1);
       },
     };

@@ -35,6 +35,8 @@ export function withRelated(source: Source<RowHolding>, rows: Scanner): Source<R
   }
 
   async function restore(who: Subject, undo: Json): Promise<void> {
+    // A row that stayed gets only some values back.
+    if (mapping.revoke ?? mapping.column) return source.restore?.(who, undo);
     const { table } = await rows.open();
     const saved = unpackRow(undo);
     const cell = (name: string): Row[string] => saved[table.column(name).name] ?? null;
@@ -77,7 +79,7 @@ export function relatedColumns(mapping: SourceMapping): string[] {
   ];
 }
 
-async function nameOf(
+export async function nameOf(
   database: Database,
   { field, table, key, names }: ParentMapping,
   row: Row,

@@ -136,7 +136,8 @@ export class Scanner {
     const inBody = Object.fromEntries(filters.filter((filter) => !inSql.includes(filter)));
     const where = [table.filter(Object.fromEntries(inSql)), ...(hooks.where ? [hooks.where(table)] : [])];
     if (mapping.except) where.push(not(table.filter(mapping.except)));
-    const bars = mapping.kind === "grant" && edit.stuck ? await barsIn(table) : undefined;
+    const bars =
+      mapping.kind === "grant" && edit.stuck ? await barsIn(table, this.site.accountTable?.disabledBy) : undefined;
     if (bars) where.push(not(bars));
     if (query !== "everyone") await this.#proveOwner(table, query);
     if (query !== "everyone" && this.canNarrow)

@@ -11,6 +11,7 @@ import { ownersOf, type SourceMapping } from "../mapping.ts";
 import { isPurged } from "../purge.ts";
 import type { Site } from "../site.ts";
 import { readLimits } from "../times.ts";
+import { withParts } from "./parts.ts";
 import { purgeRows } from "./purge.ts";
 import { relatedColumns, withRelated } from "./related.ts";
 import { type RowHolding, type RowHooks, Scanner } from "./scanner.ts";
@@ -48,7 +49,7 @@ export function rowSource(
     limits: () => readLimits(site, mapping),
     purge: canPurge ? (before, size) => purgeRows(rows, before, size) : undefined,
   };
-  return withRelated(source, rows);
+  return withParts(withRelated(source, rows), rows);
 }
 
 async function restoreRow(rows: Scanner, who: Subject, undo: Json): Promise<void> {

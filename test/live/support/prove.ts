@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { type Credential, type LiveApp, working } from "../../support/app.ts";
 import { sessctl } from "../../support/cli.ts";
+import { initConfig } from "../../support/init.ts";
 import { tempFolder } from "../../support/process.ts";
 import { password as serverPassword } from "../../support/servers/common.ts";
 import { proveWhose } from "./whose.ts";
@@ -119,4 +120,20 @@ export async function proveReadings(config: string, admin: string): Promise<void
     expect(output).toContain(`"${admin}"`);
   }
   expect((await run(config, "inspect", admin)).json.apps[0].targets[0].account.admin).toBe(true);
+}
+
+/** `init` names this profile from the app's folder and from its database alone. Resolves to the first config. */
+export async function proveRecognised(app: LiveApp, profile: string, ...args: string[]): Promise<string> {
+  const configs = [await initConfig([app.folder, ...args]), await initConfig(["--database", app.database])];
+  for (const config of configs) {
+    expect(Object.values(parse(readFileSync(config, "utf8")).apps)).toMatchObject([{ profile }]);
+  }
+  return configs[0];
+}
+
+/** Runs a command that changes something, without asking or waiting. It must succeed. */
+export async function succeed(config: string, ...args: string[]) {
+  const result = await run(config, ...args, ...(args[0] === "purge" ? [] : ["--yes", "--settle", "0s"]));
+  expect(result.status, result.output).toBe(0);
+  return result;
 }

@@ -15,6 +15,8 @@ export const tools = {
   postgresBin: "/usr/lib/postgresql/15/bin",
   mysqld: join(root, "mysql/bin/mysqld"),
   hostRoot: join(root, "host"),
+  redmine: join(root, "redmine"),
+  zabbixSchema: join(root, "zabbix/usr/share/zabbix-server-pgsql"),
   pgbouncer: "/usr/sbin/pgbouncer",
   mariadbd: "/usr/sbin/mariadbd",
 };

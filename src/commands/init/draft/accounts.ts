@@ -30,7 +30,7 @@ const PASSWORD =
   /^(user_|encrypted_|hashed_|crypted_)?(password|passwd|pass|pwd|pw)(_?(hash|digest|hashed|encrypted))?$/;
 const BUMP = /^(authz?|token|session|permissions?|rights|roles?|security)_version$/;
 /** What sessions are checked against. */
-const STAMP = /^cookie_id$|^(cookie|session)_(secret|stamp)$|^security_stamp$|uniquifier$/;
+const STAMP = /^(cookie_id|user_token)$|^(cookie|session)_(secret|stamp)$|^security_stamp$|uniquifier$/;
 const TOKEN_WORDS =
   vocabulary(`user remember me api auth authentication access refresh reset password resetpass login session
   activation recovery magic token key hash digest`);
@@ -87,7 +87,10 @@ export async function draftAccountColumns(schema: Schema, { id, names }: Account
     });
   };
 
-  const created = columnLike(table.columns, /^(user_)?(created|registered|inserted|date_joined)(_at|_on)?$/);
+  const created = columnLike(
+    table.columns,
+    /^(user_)?(created|registered|registration|inserted|date_joined)(_at|_on)?$/,
+  );
   const createdTime = created && (await timeColumn(site.database, table, created));
   if (createdTime) set("created", created, createdTime);
 

@@ -13,6 +13,7 @@ import { jwtGuesses } from "./jwt.ts";
 import { sharedPrefix } from "./names.ts";
 import { withParts } from "./parts.ts";
 import { draftSessionStore, draftSessionTable, holdsLogins, isSessionTable } from "./sessions.ts";
+import { spanningGuesses } from "./spanning.ts";
 import { draftTable } from "./tables.ts";
 
 export interface Draft {
@@ -56,6 +57,7 @@ export async function draftMapping(site: Site, hints: SessionHints, folder?: str
       guesses.push({ subject: table.name, doubt });
     } else guesses.push(...(await draftTable(schema, table)));
   }
+  guesses.push(...(await spanningGuesses(schema, mapping, guesses)));
   if (hints.sessions !== false) {
     for (const table of sessionTables) guesses.push(await draftSessionTable(schema, table));
     const hasLogins = sessionTables.some((table) => holdsLogins(schema, table));

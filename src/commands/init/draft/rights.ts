@@ -26,7 +26,7 @@ export async function barsIn(schema: Schema, table: Table, found: OwnerGuess): P
 }
 
 /** The column that holds the role, and its values for the roles whose name matches. */
-async function rolesNamed(
+export async function rolesNamed(
   { site: { database }, tables }: Schema,
   table: Table,
   found: OwnerGuess,

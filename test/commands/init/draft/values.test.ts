@@ -138,3 +138,34 @@ test("a token that is kept only as a hash is not one for another service", async
   const found = await draft(`${users()} create table api_tokens (user_id, service_id int, hashed text)`);
   expect(found.api_tokens).toEqual({ value: expect.objectContaining({ kind: "token" }), doubt: undefined });
 });
+
+test("addresses in a table of their own are found, but no postal ones", async () => {
+  const found = await draft(`${users()}
+    create table addresses (user_id, address text, is_default); insert into addresses values (2, '1 High St', 1);
+    create table email_addresses (user_id, address text, is_default);
+    insert into email_addresses values (2, 'alice@example.test', 1)`);
+  expect([found.addresses, found.email_addresses.value]).toEqual([
+    undefined,
+    { table: "email_addresses", owner: "user_id", address: "address", primary: "is_default" },
+  ]);
+});
+
+test.each([
+  [5, { table: "ids", where: { table_name: "users_groups" }, last: "nextid" }],
+  [6, undefined],
+])("a disabling group is offered, with a counter only if it holds the last id: %s", async (count, nextId) => {
+  const found = await draft(`${users()}
+    create table groups (id integer primary key, name text); insert into groups values (7, 'Staff'), (9, 'Disabled');
+    create table users_groups (id bigint primary key, group_id references groups (id), user_id references users (id));
+    insert into users_groups values (5, 7, 2);
+    create table ids (table_name text primary key, nextid bigint); insert into ids values ('users_groups', ${count})`);
+  expect(found["users_groups.group_id"]).toEqual({
+    value: { table: "users_groups", owner: "user_id", where: { group_id: [9] }, nextId },
+    doubt: expect.any(String),
+  });
+});
+
+test("a time written as 14 digits is a datetime", async () => {
+  const found = await draft(users(", user_registration text default '20240229120000'"));
+  expect(found["users.user_registration"].value).toEqual({ field: "user_registration", as: "datetime" });
+});
