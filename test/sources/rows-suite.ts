@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Subjects } from "../../src/model/account.ts";
+import { deadAddress, Subjects } from "../../src/model/account.ts";
 import { mapSource } from "../../src/sources/map.ts";
 import type { TestDatabase } from "../support/servers/common.ts";
 import { bodies, damagedBody } from "./bodies.ts";
@@ -94,6 +94,35 @@ export function rowsSuite(create: () => Promise<TestDatabase>, { serial, bytes, 
     await app.query("update things set owner = 21");
     await revoke(source, found);
     expect(await app.query("select id from things order by id")).toEqual([{ id: 1 }, { id: 2 }]);
+  });
+
+  it("gives each row of one statement its own value, though a float cannot tell their ids apart", async () => {
+    const ids = ["9007199254740992", "9007199254740993", "9007199254740994", "9007199254740995"];
+    const { app, source } = await prepare(
+      `create table things (owner bigint primary key, email varchar(80) unique);
+       insert into things values ${ids.map((id, at) => `(${id}, 'user${at}@example.test')`)};`,
+      { kind: "address", owner: "owner", column: "email" },
+    );
+    await revoke(source, await scan(source, subjects(...ids.slice(0, 3))));
+    expect((await app.query("select email from things order by owner")).map(({ email }) => email)).toEqual([
+      ...ids.slice(0, 3).map(deadAddress),
+      "user3@example.test",
+    ]);
+  });
+
+  it("deletes no row that only shares each part of its key with some revoked row", async () => {
+    const { app, source } = await prepare(
+      `create table things (owner int, role varchar(9), primary key (owner, role));
+       insert into things values (1, 'a'), (2, 'a'), (3, 'b'), (4, 'b');`,
+      { kind: "grant", owner: "owner" },
+    );
+    const found = await scan(source, "everyone");
+    await app.query("insert into things values (1, 'b'), (3, 'a')");
+    await revoke(source, found);
+    expect(await app.query("select * from things order by owner")).toEqual([
+      { owner: 1, role: "b" },
+      { owner: 3, role: "a" },
+    ]);
   });
 
   it("revokes and restores rows whose ids are bytes", async () => {

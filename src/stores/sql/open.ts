@@ -61,7 +61,9 @@ export function openDatabase(url: string, folder: string, timeouts: Partial<Time
     openToOthers: path === undefined ? undefined : (...counts) => openToOthers(path, ...counts),
     checkWritable: path === undefined ? undefined : () => checkFolderOf(path),
     tableNames: (options) => dialect.tableNames(link.ask, options?.everywhere ?? false),
-    canHold: (column, value) => value === null || dialect.among(column, [value], false) !== undefined,
+    // A column of SQLite holds any value.
+    canHold: (column, value) =>
+      value === null || dialect.dialect === "sqlite" || dialect.among(column, [value], false) !== undefined,
     pages: (...request) => readPages(database, (statement) => link.run(statement), ...request),
     ref: (table) => (table.schema === undefined ? sql.id(table.name) : sql.id(table.schema, table.name)),
 
