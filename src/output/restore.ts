@@ -51,7 +51,7 @@ function factorCell({ status }: FactorResult, done: boolean): Cell {
 }
 
 function statusCell({ status }: ItemResult, done: boolean): Cell {
-  if (status === "restored") return { text: "came back", paint: colour.green };
+  if (status === "restored") return { text: "given back", paint: colour.green };
   if (status === "withheld") return "stays withdrawn";
   return status === "planned" && !done ? "will come back" : { text: "did not come back", paint: colour.red };
 }

@@ -11,7 +11,7 @@ test("offboarding twice and then restoring gives the original rights and address
   await change("offboard", "alice");
   const { status, stdout } = await text("restore", "alice", "--yes");
   expect(status).toBe(0);
-  expect(stdout).toMatch(/billing\s+came back[\s\S]*do not come back[\s\S]*New password: /);
+  expect(stdout).toMatch(/billing\s+given back[\s\S]*do not come back[\s\S]*New password: /);
   expect(portal.stateOf(2)).toMatchObject({
     user: { active: 1, email: "alice@example.test", password_hash: expect.stringContaining("sessctldead") },
     roles: ["billing", "staff"],

@@ -51,6 +51,8 @@ test("Django: what an inactive user holds works or not, as audit says", async ()
 test("Gitea: what a barred user holds works or not, as audit says", async () => {
   const app = await startGitea({ database: "sqlite", sessions: "file" });
   onTestFinished(() => app.stop());
+  // Gitea makes its sessions folder at the first sign-in.
+  await app.signIn("malice");
   await proveAudit(app, await configOf(app), "update user set prohibit_login = 1 where name = 'alice'", {
     sessions: "session",
     "remember-me": "remember-me",

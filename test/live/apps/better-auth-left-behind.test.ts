@@ -107,7 +107,9 @@ test("the OAuth provider's tokens end no later than reported, and her client is 
   const { exp } = JSON.parse(Buffer.from(id_token.split(".")[1], "base64url").toString());
   expect(Date.parse(reported.jwt.endsAt)).toBeLessThan(expires_at * 1000);
   expect(Date.parse(reported["oauth-jwt"].endsAt)).toBeGreaterThanOrEqual(Math.max(exp, expires_at) * 1000);
-  expect(await exposures(offboard(await initApp(app, OPTIONS), ALICE))).toHaveProperty("oauth-jwt-undeclared");
+  expect(await exposures(offboard(await initApp({ folder: app.database }, OPTIONS), ALICE))).toHaveProperty(
+    "oauth-jwt-undeclared",
+  );
 
   await app.reEnable("alice");
   expect((await exchange({ grant_type: "refresh_token", refresh_token })).json()).toHaveProperty("error");

@@ -7,7 +7,7 @@ import { initConfig } from "../../support/init.ts";
 import { exposuresOf, initApp } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn } from "../support/prove.ts";
 import { type RedisServer, startRedis } from "../support/servers.ts";
-import { type BetterAuthApp, startBetterAuth } from "./better-auth.ts";
+import { type BetterAuthApp, HASHED, startBetterAuth } from "./better-auth.ts";
 
 const ALICE = "alice@example.test";
 const PREFIX = "shop[1]:";
@@ -23,7 +23,7 @@ const urlOf = (index) => server.url.replace(/(\/\d*)?$/, `/${index}`);
 test("with everything in both Redis and the database, both are cleared", async () => {
   const app = await startBetterAuth({ redis: { url: urlOf(1), both: true }, hashedIdentifiers: true });
   onTestFinished(app.stop);
-  await proveOffboarding(app, await initApp({ folder: app.folder }), { user: ALICE });
+  await proveOffboarding(app, await initApp({ folder: app.folder }), { user: ALICE, notLookedUp: HASHED });
 });
 
 describe("with Redis alone, under a prefix", () => {

@@ -3,7 +3,7 @@ import { working } from "../../support/app.ts";
 import { exposuresOf, initApp, removedIn, targetOf } from "../../support/results.ts";
 import { expectAllWork, offboard, proveOffboarding, run, signedIn, writeConfig } from "../support/prove.ts";
 import { type SqlServer, startMariadb, startPostgres } from "../support/servers.ts";
-import { startBetterAuth } from "./better-auth.ts";
+import { HASHED, startBetterAuth } from "./better-auth.ts";
 
 const PLAIN = { cookieCache: false, secondaryStorage: false };
 const ALICE = "alice@example.test";
@@ -32,7 +32,7 @@ function expectWeekLongSession(inspected) {
 test("MariaDB, with hashed identifiers", async () => {
   const app = await start({ database: await mariadb.createDatabase(), hashedIdentifiers: true });
   const config = await initApp(app, { ...PLAIN, timeZone: "UTC" });
-  expectWeekLongSession((await proveOffboarding(app, config, { user: ALICE })).inspected);
+  expectWeekLongSession((await proveOffboarding(app, config, { user: ALICE, notLookedUp: HASHED })).inspected);
 });
 
 test("Drizzle's plural snake_case names, with times as integers", async () => {

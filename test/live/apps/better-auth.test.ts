@@ -57,7 +57,7 @@ test("doctor finds nothing wrong with a stock install", async () => {
 
 test("init names the settings that no store shows, and each keeps the verdict open", async () => {
   const unset = join(tempFolder("config"), "sessctl.yaml");
-  const { output } = await sessctl(["init", app.folder, "--yes", "--name", "app", "--config", unset]);
+  const { output } = await sessctl(["init", "--database", app.database, "--yes", "--name", "app", "--config", unset]);
   expect(output).toContain("cookieCache, secondaryStorage");
   expect(parse(readFileSync(unset, "utf8")).apps.app.profile).toBe("better-auth");
 
@@ -65,7 +65,9 @@ test("init names the settings that no store shows, and each keeps the verdict op
   expect(json.verdict).toBe("open");
   expect(exposuresOf(json)).toEqual({
     "cookie-cache-undeclared": expect.objectContaining({ remedy: expect.stringContaining("options.cookieCache") }),
-    "secondary-storage-undeclared": expect.objectContaining({ remedy: expect.stringContaining("apps.app.sessions") }),
+    "secondary-storage-undeclared": expect.objectContaining({
+      remedy: expect.stringContaining("options.secondaryStorage"),
+    }),
   });
 });
 

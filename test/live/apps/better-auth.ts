@@ -277,3 +277,6 @@ export async function startBetterAuth(options: BetterAuthOptions = {}) {
     },
   };
 }
+
+/** With hashed identifiers, these are hashed together with a prefix that the leaked string does not have. */
+export const HASHED = ["reset link", "magic link", "one-time token"];

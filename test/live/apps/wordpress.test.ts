@@ -180,7 +180,7 @@ test("contain keeps the role; restore gives back role and address, and no creden
   await expectClosed();
   expect([await canEdit(2), await canEdit(21)]).toEqual([false, true]);
 
-  const restored = await run(config, "restore", "alice", "--yes", "--settle", "0s");
+  const restored = await run(config, "restore", "alice@example.test", "--yes", "--settle", "0s");
   expect(restored.status, restored.output).toBe(0);
   expect([await working(alice), await canEdit(2)]).toEqual([["forgot password"], true]);
 });

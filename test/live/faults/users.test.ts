@@ -16,7 +16,7 @@ beforeAll(() => {
   chmodSync(installed, 0o755);
   const modules = ["better-sqlite3/lib", "better-sqlite3/package.json", "bindings", "file-uri-to-path"];
   modules.push("better-sqlite3/build/Release/better_sqlite3.node");
-  for (const part of ["bin", "dist", "package.json", ...modules.map((name) => `node_modules/${name}`)])
+  for (const part of ["bin", "dist", "profiles", "package.json", ...modules.map((name) => `node_modules/${name}`)])
     cpSync(join(dirname(bin), "..", part), join(installed, part), { recursive: true });
 });
 

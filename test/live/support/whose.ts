@@ -41,7 +41,8 @@ export async function proveWhose(config: string, alice: Credential[], malice: Cr
     credential.name,
     credential.whose === "ownerless" ? [] : [alice.includes(credential) ? "alice" : "malice"],
   ];
-  expect([...strings.keys()].map(named), "whose").toEqual([...strings.keys()].map(expected));
+  const found = [...strings.keys()].map(named);
+  expect(found, `whose: ${JSON.stringify(found)}`).toEqual([...strings.keys()].map(expected));
 
   return async (survivors: string[]) => {
     const after = await lookUp(config, strings);

@@ -41,7 +41,9 @@ export async function offValue({ site, accountTable }: Schema, flag: Column): Pr
   if (word !== undefined) return { value: word, doubt: "which value the app takes as disabled is a guess" };
 
   const [pair, rival] = SWITCHES.filter((words) => values.every((value) => words.includes(value)));
-  const isNumeric = !isText(flag) && values.every((value) => /^[01]$/.test(value));
+  // A SQLite column with no type keeps "0" as text, which an app would take for true.
+  const holdsNumbers = !isText(flag) || cells.some((cell) => typeof cell === "number" || typeof cell === "bigint");
+  const isNumeric = holdsNumbers && values.every((value) => /^[01]$/.test(value));
   const isSwitch = isNumeric || (pair !== undefined && rival === undefined);
   const isStatusWithOneValue = STATUS.test(name) && flag.family !== "boolean" && new Set(values).size < 2;
   if (!isSwitch || isStatusWithOneValue) return { doubt: "no row or constraint shows which value means disabled" };

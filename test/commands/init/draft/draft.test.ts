@@ -153,3 +153,7 @@ test("a second way to be signed in is asked about", async () => {
   expect((await signedIn({ user_id: 21 }, { admin_id: 2 })).doubted).toHaveProperty("sessions");
   expect((await signedIn({ user_id: 21, is_admin: 2 })).sure.sessions.owner).toBe("data.user_id");
 });
+
+test("a flag in a column with no type is disabled with a number, since the text 0 is true to many apps", async () => {
+  expect((await draft(users(", active default 1"))).sure).toEqual({ "users.active": { active: 0 } });
+});
