@@ -2,7 +2,7 @@
 -- Admin (1), Alice (2) and Malice (21) each hold one of everything.
 -- options: { objectCache: false, blockDisablesLogin: true }
 create table user (
-  user_id integer primary key autoincrement, user_name blob not null unique, user_password blob not null default '',
+  user_id integer primary key, user_name blob not null unique, user_password blob not null default '',
   user_newpassword blob not null default '', user_newpass_time blob, user_email clob not null default '',
   user_token blob not null default '', user_email_token blob, user_registration blob
 );

@@ -17,8 +17,10 @@ export function accountsOf(db) {
     .pluck()
     .get();
   const rows = db.prepare(`select * from "${table}"`).all();
-  const idOf = (address) => Object.values(rows.find((row) => Object.values(row).includes(address)))[0];
-  return { table, alice: idOf("alice@example.test"), malice: idOf("malice@example.test") };
+  const [key] = Object.keys(rows[0]);
+  const rowWith = (value) => rows.find((row) => Object.values(row).includes(value));
+  const idOf = (name) => (rowWith(`${name}@example.test`) ?? rowWith(name))[key];
+  return { table, key, alice: idOf("alice"), malice: idOf("malice") };
 }
 
 const inTable = (name, columns, values, secret) => ({
@@ -28,14 +30,15 @@ const inTable = (name, columns, values, secret) => ({
   undo: `drop table ${name}`,
 });
 
-const inColumn = ({ table }, id, [name, type, value], secret) => ({
+const inColumn = ({ table, key }, id, [name, type, value], secret) => ({
   name,
   secret,
-  sql: `alter table "${table}" add ${name} ${type}; update "${table}" set ${name} = '${value}' where id = '${id}';`,
+  sql: `alter table "${table}" add ${name} ${type}; update "${table}" set ${name} = '${value}' where ${key} = '${id}';`,
   undo: `alter table "${table}" drop ${name}`,
 });
 
-const owner = ({ table }, { pick }) => pick("user_id", "userId text", "owner_id", `holder references "${table}" (id)`);
+const owner = ({ table, key }, { pick }) =>
+  pick("user_id", "userId text", "owner_id", `holder references "${table}" (${key})`);
 
 /** Each ties one way in to the account with this id. */
 export const CHANGES = {
@@ -118,12 +121,12 @@ const BUSINESS = {
 };
 
 /** Twenty tables, each with a row of alice's. */
-export function businessTables({ table, alice }): string {
+export function businessTables({ table, key, alice }): string {
   const statements = Object.entries(BUSINESS).map(([name, row]) => {
     const columns = Object.entries(row).map(
       ([column, value]) => `${column} ${typeof value === "number" ? "integer" : "text"}`,
     );
-    return `create table ${name} (id integer primary key, user_id references "${table}" (id), ${columns});
+    return `create table ${name} (id integer primary key, user_id references "${table}" (${key}), ${columns});
       insert into ${name} values (1, '${alice}', ${Object.values(row).map((value) => `'${value}'`)});`;
   });
   return statements.join("\n");
@@ -132,7 +135,9 @@ export function businessTables({ table, alice }): string {
 /** Stores every owner's id as this type. SQLite cannot alter a column, so its declared type is taken out of the schema. */
 export function retypeOwners(db, type: string) {
   const OWNER = /\b("?(?:user_?id|uid|tokenable_id|model_id)"?) (?:integer|bigint|text)/gi;
-  const tables = db.prepare("select name, sql from sqlite_master where type = 'table'").all();
+  const tables = db
+    .prepare("select name, sql from sqlite_master where type = 'table' and name != ?")
+    .all(accountsOf(db).table);
   db.unsafeMode(true).exec("pragma foreign_keys = off; pragma writable_schema = on");
   const rewrite = db.prepare("update sqlite_master set sql = ? where name = ?");
   for (const { name, sql } of tables) rewrite.run(sql.replace(OWNER, "$1"), name);
