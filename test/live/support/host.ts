@@ -2,7 +2,6 @@
 // The linux profile must never run against the machine itself, so give it only `host.entry`, or run it with `inside`.
 import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { type Credential, passwordOf } from "../../support/app.ts";
 import { bin } from "../../support/cli.ts";
@@ -26,7 +25,7 @@ export type TestHost = Awaited<ReturnType<typeof startHost>>;
 export async function startHost({ sshdConfig = "", rootKey = undefined as Key | undefined } = {}) {
   const key = rootKey ?? (await newKey("sessctl"));
   const [folder, port] = [tempFolder("host"), await freePort()];
-  const script = fileURLToPath(new URL("host.sh", import.meta.url));
+  const script = join(PROJECT, "test/live/support/host.sh");
   const shown = [process.execPath, PROJECT, realpathSync(join(PROJECT, "node_modules"))];
   const first = await startProcess(
     "unshare",
