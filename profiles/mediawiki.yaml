@@ -54,7 +54,23 @@ settings:
   options:
     prefix: $wgDBprefix
     blockDisablesLogin: $wgBlockDisablesLogin
-    singleSignOn: { key: $wgPluggableAuth_Config, isSet: true }
+    singleSignOn:
+      key: $wgPluggableAuth_Config
+      isSet: true
+      mentions:
+        [
+          PluggableAuth,
+          LDAP,
+          SAML,
+          OpenID,
+          OAuth,
+          remoteuser,
+          CASAuth,
+          Shibboleth,
+          GoogleLogin,
+          CentralAuth,
+          wgAuthManager,
+        ]
     objectCache:
       key: $wgMainCacheType
       values:

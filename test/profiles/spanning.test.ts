@@ -1,5 +1,7 @@
 // Accounts and rights that span tables, in the cases that the live tests do not set up.
 import { expect, test } from "vitest";
+import { loadProfile } from "../../src/config/profiles.ts";
+import { project } from "../kit/settings/project.ts";
 import { sample } from "../support/samples.ts";
 
 const ALICE = "alice@example.test";
@@ -46,4 +48,14 @@ test.each([
   const { json, output } = await change("offboard", ALICE);
   expect(json.verdict).toBe("open");
   expect(output).toContain(code);
+});
+
+test.each([
+  ["wfLoadExtension( 'Auth_remoteuser' );", true],
+  ["wfLoadExtensions( [ 'Cite', 'GoogleLogin' ] );", true],
+  ["# wfLoadExtension( 'PluggableAuth' );\nwfLoadExtension( 'OATHAuth' );", undefined],
+])("a wiki with %j has single sign-on: %s", async (line, singleSignOn) => {
+  const folder = project({ "LocalSettings.php": `<?php\n$wgDBtype = "mysql";\n$wgDBname = "wiki";\n${line}` });
+  const { recognise } = await loadProfile("mediawiki", ".");
+  expect(recognise.readSettings(folder).options.singleSignOn).toBe(singleSignOn);
 });

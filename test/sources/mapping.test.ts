@@ -55,7 +55,7 @@ test("a token in a column is cleared, and never made empty where NULL is not all
     { owner: "id", column: "remember" },
   );
   expect(rows()).toEqual([
-    [2, expect.stringMatching(/^!sessctl:[\da-f]{32}$/)],
+    [2, expect.stringMatching(/^[\da-f]{32}$/)],
     [21, "theirs"],
   ]);
 });

@@ -3,6 +3,7 @@ import { basename, dirname, extname, resolve } from "node:path";
 import * as z from "zod";
 import type { Json } from "../../model/holding.ts";
 import { nameSchema } from "../../sources/mapping.ts";
+import { readText } from "../../stores/text.ts";
 import { collect, type FoundSettings, ifSettled, Unsettled } from "../found-settings.ts";
 import { firstFile, isFile } from "../settings/files.ts";
 import { SETTINGS_FORMATS } from "../settings/formats.ts";
@@ -13,12 +14,19 @@ import type { OptionSpec } from "./options.ts";
 
 const key = nameSchema.describe("A key of the settings file; dots lead into sections and maps");
 const inside = nameSchema.regex(/^(?![/\\])(?!.*(\.\.|:))/, "expected a path inside the app's folder");
+const COMMENT_LINE = /^[ \t]*(#|\/\/|;).*/gm;
 const UNITS = { seconds: "s", minutes: "m", hours: "h", days: "d" } as const;
 
 const optionSetting = z.strictObject({
   key,
   as: z.enum(["seconds", "minutes", "hours", "days"]).optional().describe("The unit of a number that is a duration"),
   isSet: z.literal(true).optional().describe("The option is true if the key is there, whatever it holds"),
+  mentions: z
+    .array(nameSchema)
+    .optional()
+    .describe(
+      "The option is also true if the file has one of these words outside a comment, as where it loads a plugin",
+    ),
   values: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
     .optional()
@@ -80,8 +88,10 @@ export function readDeclared(
   if (has && ifSettled(() => at(tree, has).value() === undefined)()) return undefined;
 
   const read = Object.entries(mapping.options ?? {}).map(([name, setting]) => {
-    const full = typeof setting === "string" ? { key: setting } : setting;
-    return { name, isSecret: specs[name]?.secret, value: () => optionOf(at(tree, full.key), full, specs[name]) };
+    const full: z.infer<typeof optionSetting> = typeof setting === "string" ? { key: setting } : setting;
+    const value = (): Json | undefined =>
+      mentions(file, full.mentions) || optionOf(at(tree, full.key), full, specs[name]);
+    return { name, isSecret: specs[name]?.secret, value };
   });
   return collect(file, {
     database: () => databaseOf(tree, mapping.database, inFolder),
@@ -97,6 +107,11 @@ export function readDeclared(
       read.filter(({ isSecret }) => isSecret).map(({ name, value }) => [name, () => value()?.toString()]),
     ),
   });
+}
+
+function mentions(file: string, words: readonly string[] = []): boolean {
+  const code = words.length > 0 ? readText(file).replace(COMMENT_LINE, "").toLowerCase() : "";
+  return words.some((word) => code.includes(word.toLowerCase()));
 }
 
 /** A key may itself hold dots. */
