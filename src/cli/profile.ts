@@ -21,8 +21,7 @@ export function register(program: Command): void {
       1: "the test failed",
     },
   );
-  command
-    .command("list")
+  withHelp(command.command("list"), ["sessctl profile list"], { 0: "done" })
     .description("list the shipped profiles")
     .action(
       action(async () => {
@@ -30,8 +29,7 @@ export function register(program: Command): void {
         return { result: { profiles }, status: 0, text: () => listText(profiles) };
       }),
     );
-  command
-    .command("show")
+  withHelp(command.command("show"), ["sessctl profile show gitea > mine.yaml"], { 0: "the profile is valid" })
     .description("check a profile and print its file, or what a code profile takes")
     .argument("<profile>", PROFILE)
     .action(
@@ -40,8 +38,7 @@ export function register(program: Command): void {
         return { result, status: 0, isFile: result.text !== undefined, text: () => showText(result) };
       }),
     );
-  command
-    .command("test")
+  withHelp(command.command("test"), ["sessctl profile test mine.yaml"], { 0: "it passed", 1: "it failed" })
     .description("offboard, verify, restore and issue again on a profile's sample database")
     .argument("<profile>", PROFILE)
     .option("--sample <file>", "the sample's SQL (default: NAME.sample.sql beside the profile)")

@@ -57,7 +57,7 @@ test("the page of commands and flags is current", async () => {
       "## Commands",
       ...sections,
     ),
-  ).toMatchFileSnapshot("../../docs/reference/commands.md");
+  ).toMatchFileSnapshot("../../docs/flags.md");
 });
 
 test("the page of profile options is current", async () => {
@@ -69,6 +69,7 @@ test("the page of profile options is current", async () => {
         const { properties } = z.toJSONSchema(profile.options, { io: "input", unrepresentable: "any" });
         const rows = detailsOf(profile).options.map(({ name, about, required, decides }) => {
           expect(about, `${profile.name}: ${name}`).toBeDefined();
+          const meaning = about.replace(/^It is /, "");
           const { default: usual, enum: choices } = properties[name];
           const unset = required
             ? "required"
@@ -77,7 +78,7 @@ test("the page of profile options is current", async () => {
               : usual
                 ? `\`${JSON.stringify(usual).replaceAll('"', "")}\``
                 : "";
-          return [`\`${name}\``, choices ? `${about} (${choices.join(", ")})` : about, unset];
+          return [`\`${name}\``, choices ? `${meaning} (${choices.join(", ")})` : meaning, unset];
         });
         return { name, rows };
       }),
@@ -94,5 +95,5 @@ test("the page of profile options is current", async () => {
         table(head, rows.filter(common.isOwn)).flatMap((own) => [`## ${name}`, own]),
       ),
     ),
-  ).toMatchFileSnapshot("../../docs/reference/options.md");
+  ).toMatchFileSnapshot("../../docs/options.md");
 });

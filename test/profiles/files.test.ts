@@ -11,7 +11,7 @@ import { sessctl } from "../support/cli.ts";
 import { tempFolder } from "../support/process.ts";
 import { sample } from "../support/samples.ts";
 
-const page = readFileSync("docs/write-a-profile.md", "utf8");
+const page = readFileSync("docs/guides/write-a-profile.md", "utf8");
 const [WIKI, SAMPLE] = ["yaml", "sql"].map((kind) => page.split(`\`\`\`${kind}\n`)[1].split("```")[0]);
 
 /** A folder with the manual's profile and its sample. */

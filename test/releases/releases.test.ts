@@ -28,12 +28,11 @@ describe.each(readdirSync(releases).filter((name) => /^\d/.test(name)))("release
     portal.exec("delete from user_roles where user_id = 2");
     expect((await run("verify")).status).toBe(1);
     const fixed = await run("verify", "--fix", "--yes", "--settle", "0s", "--app", "portal");
-    // The acceptance is still on record. It is older than her closure, so it does not cover that.
     expect((await run("log")).stdout).toContain("VPN account removed");
-    expect([fixed.status, fixed.json.apps[0].targets[0].exposures]).toEqual([
-      1,
-      [{ id: "portal/vpn/2", summary: expect.any(String), remedy: expect.any(String) }],
-    ]);
+    // In 0.1.0's journal the acceptance is older than her closure, so it does not cover that.
+    const isCovered = release !== "0.1.0";
+    const [{ id, accepted }, ...others] = fixed.json.apps[0].targets[0].exposures;
+    expect([fixed.status, id, Boolean(accepted), others]).toEqual([isCovered ? 0 : 1, "portal/vpn/2", isCovered, []]);
     await run("accept", "portal/vpn/2", "--reason", "checked again");
     expect((await run("verify", "--app", "portal")).status).toBe(0);
     expect(holders(portal)).toEqual([[4, 21], [3, 4, 21], [21]]);
@@ -43,6 +42,9 @@ describe.each(readdirSync(releases).filter((name) => /^\d/.test(name)))("release
     expect((await run("restore", "alice@example.test", "--yes", "--app", "portal")).status).toBe(0);
     expect(holders(portal)).toEqual([[2, 4, 21], [2, 3, 4, 21], [21]]);
     expect((await run("log", "verify")).status).toBe(0);
+    if (release === "0.1.0") return;
+    expect((await run("link", "carol", "--app", "portal")).stdout).toContain("malice");
+    expect((await run("changes", "--since", "1h", "--app", "portal")).json.apps[0].comparedWith).toBeDefined();
   });
 
   test("its commands, flags, config keys and JSON fields are all still there", async () => {

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { execa } from "execa";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { buildProgram, commandNames } from "../../src/cli/program.ts";
@@ -7,7 +8,7 @@ import { readRoster } from "../../src/commands/roster/read.ts";
 import { configuredApps } from "../../src/config/apps.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { configSchema } from "../../src/config/schema.ts";
-import { sessctl } from "../support/cli.ts";
+import { bin, sessctl } from "../support/cli.ts";
 import { commandsIn, pages, root } from "../support/pages.ts";
 import { tempFolder } from "../support/process.ts";
 
@@ -36,14 +37,25 @@ describe("a console example prints what it shows, in the demo's folder", () => {
       .replace(/[\s─]+/g, " ")
       .trim();
 
-  test.each(having("console"))("$path", { timeout: 180_000 }, async ({ blocks }) => {
+  const onPath = tempFolder("bin");
+  writeFileSync(join(onPath, "sessctl"), `#!/bin/sh\nexec '${process.execPath}' '${bin}' "$@"\n`, { mode: 0o755 });
+
+  test.concurrent.for(having("console"))("$path", { timeout: 180_000 }, async ({ text, blocks }, { expect }) => {
     const cwd = join(tempFolder(), "demo");
     cpSync(kept, cwd, { recursive: true, preserveTimestamps: true });
-    for (const example of blocks("console")
-      .join("")
-      .split(/^(?=\$ )/m)) {
+    for (const [, name, content] of text.matchAll(/ as `([\w.]+)`:\n\n```\w+\n(.*?)```/gs))
+      writeFileSync(join(cwd, name), content);
+    const shell = execa({
+      cwd,
+      shell: true,
+      stdin: "ignore",
+      reject: false,
+      env: { PATH: `${onPath}:${process.env.PATH}`, COLUMNS: "100" },
+    });
+    for (const example of blocks("console").join("").split(/^\$ /m).slice(1)) {
       const [line, ...shown] = example.split("\n");
-      const { stdout } = await sessctl(commandsIn(line)[0], { cwd });
+      const { stdout, stderr } = await shell(line);
+      expect(stderr, line).toBe("");
       for (const part of shown.join("\n").split(/^…$/m)) expect(steady(stdout), line).toContain(steady(part));
     }
   });
@@ -81,8 +93,8 @@ test.each(having("yaml"))("the configs in $path are valid", async ({ blocks }) =
   for (const block of blocks("yaml")) {
     const text = block.replace(/\$\{(file:[^}]+|\w+)\}/g, (whole) => (/URL/.test(whole) ? "sqlite:app.db" : "secret"));
     const part = parse(text) ?? {};
-    const isChecklistOrJob = /^\s*(steps|script|jobs):/m.test(text);
-    if (isChecklistOrJob) continue;
+    const isOtherFile = /^\s*(steps:|script:|jobs:|profile: 1$)/m.test(text);
+    if (isOtherFile) continue;
     const file = join(tempFolder(), "sessctl.yaml");
     writeFileSync(file, stringify(wholeConfig(part)));
     await configuredApps(loadConfig(file), [], Date.now);
@@ -103,11 +115,15 @@ test("every link leads to a file and a heading, and the README lists every page"
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  for (const { path, text } of pages) {
+  const others = ["CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "fixtures/demo/README.md"];
+  for (const { path, text } of [
+    ...pages,
+    ...others.map((path) => ({ path, text: readFileSync(join(root, path), "utf8") })),
+  ]) {
     for (const [link, target, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const file = target === "" ? join(root, path) : join(root, dirname(path), target);
       expect.soft(existsSync(file) && (!anchor || anchorsOf(file).includes(anchor)), `${path} ${link}`).toBe(true);
     }
-    if (path !== "README.md") expect.soft(pages[0].text).toContain(`](${path})`);
+    if (path.startsWith("docs/")) expect.soft(pages[0].text).toContain(`](${path})`);
   }
 });

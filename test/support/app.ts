@@ -5,7 +5,7 @@ export interface Credential {
   secrets: string[];
   /** The string as a thief would hold it now, for `whose`. Without it, each of `secrets` is looked up. */
   leaked?(): string;
-  /** Where `whose` cannot find it, or finds an entry that names nobody. docs/whose.md says why. */
+  /** Where `whose` cannot find it, or finds an entry that names nobody. docs/commands.md says why. */
   whose?: "unknown" | "ownerless";
   /** Replays it over HTTP against the running app. Repeatable. Throws on HTTP 5xx: a crash is not a refusal. */
   works(): Promise<boolean>;
