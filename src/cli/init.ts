@@ -208,7 +208,7 @@ function addressesOf(
   const isDirectory = /^ldaps?:\/\//i.test(start ?? "");
   if (server === undefined && via === undefined && !isDirectory) return undefined;
   if ((isDirectory ? server : start) ?? database ?? sessions) {
-    throw new Refusal("a server or a host is an entry of its own; run init once more for the other address");
+    throw new Refusal("a server or a host is an entry of its own; run init once more for the other one");
   }
   return { server: isDirectory ? start : server, via: via?.trim().split(/\s+/) };
 }

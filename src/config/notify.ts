@@ -3,6 +3,6 @@ import * as z from "zod";
 
 export const notifySchema = z.strictObject({
   webhook: z
-    .url({ protocol: /^https?$/, error: "expected an address such as https://chat.example.com/hooks/…" })
+    .url({ protocol: /^https?$/, error: "expected a URL such as https://chat.example.com/hooks/…" })
     .describe("Gets one POST when an unattended run needs attention. It is a secret, so give it by reference"),
 });

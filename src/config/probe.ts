@@ -30,7 +30,7 @@ const csrf = z
 /** The `probe:` key of an app. */
 export const probeSchema = z
   .strictObject({
-    url: z.url({ protocol: /^https?$/, abort: true, error: "expected an address such as https://shop.example.com" }),
+    url: z.url({ protocol: /^https?$/, abort: true, error: "expected a URL such as https://shop.example.com" }),
     allowHttp: z.boolean().default(false).describe("Send the password unencrypted to a host other than this one"),
     user: name,
     password: name,

@@ -90,7 +90,7 @@ const anyApp = z.strictObject({
     .describe("For the part of an exposure's id after sso/, the entry in which people are closed there"),
   auditTrail: auditTrailSchema.optional().describe("Adds a row to the app's own audit table"),
   url: z
-    .url({ protocol: /^https?$/, error: "expected an address such as https://shop.example.com" })
+    .url({ protocol: /^https?$/, error: "expected a URL such as https://shop.example.com" })
     .optional()
     .describe("A page of the running app; `clock` and `purge` read its Date header"),
   probe: z.unknown().optional(),

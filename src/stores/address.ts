@@ -81,6 +81,6 @@ function malformed(): Refusal {
 
 /** The absolute path of a file or folder. A URL in its place would put its password in messages and on the disk. */
 export function localPath(folder: string, path: string, expected: string): string {
-  if (ADDRESS_LIKE.test(path)) throw new Refusal(`expected ${expected}, but this looks like some other address`);
+  if (ADDRESS_LIKE.test(path)) throw new Refusal(`expected ${expected}, but this looks like some other URL`);
   return resolve(folder, path);
 }

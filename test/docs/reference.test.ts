@@ -69,7 +69,7 @@ test("the page of profile options is current", async () => {
         const { properties } = z.toJSONSchema(profile.options, { io: "input", unrepresentable: "any" });
         const rows = detailsOf(profile).options.map(({ name, about, required, decides }) => {
           expect(about, `${profile.name}: ${name}`).toBeDefined();
-          const meaning = about.replace(/^It is /, "");
+          const meaning = about.replace(/^It is (.)/, (_, first) => first.toUpperCase());
           const { default: usual, enum: choices } = properties[name];
           const unset = required
             ? "required"

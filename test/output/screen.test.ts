@@ -48,7 +48,7 @@ test("no command's text is wider than 80 columns", { timeout: 240_000 }, async (
       "log verify",
       "report --from leavers.csv --verbose",
     ],
-    ...["profile list", "profile show django", "profile test authjs", "demo", "whose", "probe portal"],
+    ...["profile list", "profile show wordpress", "profile test authjs", "demo", "whose", "probe portal"],
     ...[
       `init --database ${demo.database} --config drafted.yaml --yes`,
       "completion --help",

@@ -43,7 +43,7 @@ describe("a console example prints what it shows, in the demo's folder", () => {
   test.concurrent.for(having("console"))("$path", { timeout: 180_000 }, async ({ text, blocks }, { expect }) => {
     const cwd = join(tempFolder(), "demo");
     cpSync(kept, cwd, { recursive: true, preserveTimestamps: true });
-    for (const [, name, content] of text.matchAll(/ as `([\w.]+)`:\n\n```\w+\n(.*?)```/gs))
+    for (const [, name, content] of text.matchAll(/\sas\s`([\w.]+)`:\n\n```\w+\n(.*?)```/gs))
       writeFileSync(join(cwd, name), content);
     const shell = execa({
       cwd,

@@ -35,7 +35,7 @@ it.each([
   ["redis://cache/0,password=hunter2", "not of the form"],
   ["mysql://db/shop;password=hunter2", "not of the form"],
   ["postgres:///shop?host=/run/pg password=hunter2", "not of the form"],
-  ["sqlite:postgres://app:hunter2@db/shop", "some other address"],
+  ["sqlite:postgres://app:hunter2@db/shop", "some other URL"],
   ["postgres://app:hunter2@db/shop?sslmode=perhaps", "sslmode must be"],
   ["postgres://app:hunter2@db/shop?timeout=15", "with a unit"],
   ["mysql://app:hunter2@db", "names no database"],

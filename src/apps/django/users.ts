@@ -70,7 +70,7 @@ async function findUserTable(site: Site, { userModel }: Options): Promise<string
   if (only !== undefined && other === undefined) return only;
   const remedy = `set apps.${site.name}.options.userModel, or apps.${site.name}.accounts`;
   if (other !== undefined) throw new Refusal(`${candidates.join(" and ")} both look like the user table; ${remedy}`);
-  throw new StoreError(`${site.database.name} has no table of Django users; check the address, or ${remedy}`);
+  throw new StoreError(`${site.database.name} has no table of Django users; check its URL, or ${remedy}`);
 }
 
 /** django-guardian's rights on single objects: its own table, and those that an app derives from it for one model. */

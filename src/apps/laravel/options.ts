@@ -7,7 +7,12 @@ export const optionsSchema = z.strictObject({
   userModels: z.array(nameSchema).min(1).optional().describe("Every class in its namespace that reads that table"),
   sessionDriver: nameSchema.optional().describe("SESSION_DRIVER; file and redis also need sessions"),
   sessionTable: nameSchema.optional().describe("SESSION_TABLE; sessions by default"),
-  sessionPrefix: z.string().optional().describe("All that comes before a session's id in its Redis key"),
+  sessionPrefix: z
+    .string()
+    .optional()
+    .describe(
+      "All that comes before a session's id in its Redis key: the Redis prefix, the cache prefix, and a colon before Laravel 11",
+    ),
   appKey: secret(nameSchema.optional().describe("APP_KEY, to read encrypted sessions")),
   previousKeys: secret(z.string().optional().describe("APP_PREVIOUS_KEYS, separated by commas")),
   guards: z.array(nameSchema).min(1).optional().describe("The session guards that sign these accounts in"),

@@ -62,7 +62,7 @@ async function checkApp(config: Config, handle: ConfiguredApp, { signal, progres
   const connect = async (): Promise<void> => {
     for (const store of site.stores.values()) {
       if (reachable.has(store) || !store.check) continue;
-      const remedy = "Check the address and the password in the config, and that the server is running.";
+      const remedy = "Check the URL and the password in the config, and that the server is running.";
       const touch = async (): Promise<boolean> => (await store.check?.()) === undefined;
       reachable.set(store, (await attempt(`connection/${reachable.size + 1}`, remedy, touch, true)) ?? false);
     }
@@ -133,7 +133,7 @@ function reportEmptyStores(sources: readonly SourceHealth[], report: Report): vo
     report(
       `empty/${sessions.source}`,
       `No session was found in ${store}. If the app keeps them elsewhere, offboarding ends none.`,
-      "Sign in and run this again. If that changes nothing, the address, the database number or the prefix is wrong.",
+      "Sign in and run this again. If that changes nothing, the URL or folder, the database number or the prefix is wrong.",
     );
   }
 }

@@ -69,7 +69,9 @@ export async function checkSource(
   } catch (error) {
     signal.throwIfAborted();
     const isSchema = error instanceof SchemaError;
-    const remedy = source.table ? MAPPING_REMEDY : "Check its address in the config, and that this user may read it.";
+    const remedy = source.table
+      ? MAPPING_REMEDY
+      : "Check its URL or path in the config, and that this user may read it.";
     fail({ code: "source", source, cause: messageOf(error), remedy, unknown: !isSchema });
     return { ...health, counts: null, writable: null };
   }

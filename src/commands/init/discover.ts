@@ -22,7 +22,7 @@ import type { Place } from "./places.ts";
 import { type Answers, type Check, type Interview, settle, withShellValues } from "./questions.ts";
 
 const FROM_SHELL =
-  "The database's address came from this shell's variables. Later runs do not read those, so they cannot see it move.";
+  "The database's URL came from this shell's variables. Later runs do not read those, so they cannot see it move.";
 const SIGN_IN_FIRST = "If the app makes it at the first sign-in, sign in once";
 
 export interface Request extends Answers {
@@ -57,7 +57,7 @@ export async function candidatesFor(profile: string | undefined): Promise<Loaded
   if (profile === undefined) return shippedProfiles();
   const chosen = await loadProfile(profile);
   if (storesOf(chosen).database) return [chosen];
-  throw new Refusal(`the ${chosen.name} profile has no database; give its address with --server or --via`);
+  throw new Refusal(`the ${chosen.name} profile has no database; add --server or --via`);
 }
 
 /** Only reads. `folder` is the config's, which references start from. */

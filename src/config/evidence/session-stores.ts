@@ -71,7 +71,7 @@ export class SessionStores {
       code: `unproven/${name}`,
       appWide: true,
       summary: `${store.name} has never shown a session of a known account, so the app's sessions may be somewhere else.`,
-      remedy: `Have anybody sign in to the app, then run this again. If that changes nothing, the address, prefix or owner of ${name} in apps.${this.site.name} is wrong.`,
+      remedy: `Have anybody sign in to the app, then run this again. If that changes nothing, the URL, folder, prefix or owner of ${name} in apps.${this.site.name} is wrong.`,
     }));
   }
 

@@ -20,7 +20,7 @@ const names = z.array(nameSchema);
 const storeKind = z.enum(["sql", "folder", "file", "redis"]);
 const store = z.union(
   [storeKind, z.strictObject({ any: z.array(storeKind).min(1), optional: z.boolean().optional() })],
-  "expected sql, folder, file, redis or {any, optional}; the address belongs in the config",
+  "expected sql, folder, file, redis or {any, optional}; the URL or path belongs in the config",
 );
 
 const presetSchemas = Object.entries(presets).map(([name, { options }]) =>
@@ -33,7 +33,7 @@ export const profileFileSchema = z.strictObject({
   about: nameSchema.optional().describe("One line for sessctl profile list"),
   code: labelSchema.optional().describe("The shipped profile whose code completes this file"),
   define: z.unknown().optional().describe("A place for YAML anchors"),
-  stores: z.record(word, store).optional().describe("The keys of an app's entry that hold addresses, besides database"),
+  stores: z.record(word, store).optional().describe("The keys of an app's entry that name stores, besides database"),
   options: z.record(word, optionSchema).optional(),
   models: z
     .record(word, names.min(1))

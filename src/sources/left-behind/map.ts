@@ -125,7 +125,7 @@ function idOf(table: RowTable, { id }: LeftBehindMapping, row: Row): string {
 /** A URL's user, path and query often hold its secret. */
 function labelOf(row: Row, column: string): string {
   const text = textOf(row[column]) ?? "";
-  if (text.includes("://")) return `to ${URL.parse(text)?.host || "an address that does not parse"}`;
+  if (text.includes("://")) return `to ${URL.parse(text)?.host || "a URL that does not parse"}`;
   return text && `"${text}"`;
 }
 

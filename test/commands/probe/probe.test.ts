@@ -90,7 +90,7 @@ it.each([
   [{ url: "http://shop.example.test" }, "unencrypted"],
   [{ url: "http://127.0.0.1.example.test" }, "unencrypted"],
   [{ url: "https://shop.example.test/app" }, "only a scheme, host and port"],
-  [{ url: "shop.example.test" }, "expected an address"],
+  [{ url: "shop.example.test" }, "expected a URL"],
   [{ signedIn: { path: "//other.example.test/" } }, "starts with one slash"],
   [{ login: { path: "https://other.example.test/" } }, "starts with one slash"],
   [{ csrf: { header: "X-Token" } }, "expected `field`"],

@@ -68,7 +68,7 @@ export function findAccounts(
   if (best) return { ...best, rivals: others.filter(({ isRival }) => isRival).map(({ table }) => table) };
   throw new Refusal(
     `no table in ${database.name} looks like accounts, with a key and a login name or address. ` +
-      "Check the address, or write the mapping by hand: docs/mapping.md",
+      "Check the URL, or write the mapping by hand: docs/mapping.md",
   );
 }
 
