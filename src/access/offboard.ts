@@ -3,7 +3,7 @@ import type { AppHandle } from "../model/app.ts";
 import { type Env, finishRun, refuseUnjournaled, startRun } from "../model/env.ts";
 import { Refusal } from "../model/errors.ts";
 import type { Mode, Person } from "../model/journal.ts";
-import { unique } from "../model/lists.ts";
+import { extended, unique } from "../model/lists.ts";
 import type { AccessResult } from "../model/result.ts";
 import { closeAll, lookAtAll } from "./close/close.ts";
 import { type AppWork, workOn } from "./close/pass.ts";
@@ -47,7 +47,7 @@ export async function close(
   await refuseDoubtful(early, early.length === handles.length, people, options);
 
   const workOf = (plan: AppPlan): AppWork =>
-    workOn(plan, (app) => plan.matches.map((match) => ({ ...accountTarget(app, match, mode), forced: force })));
+    workOn(plan, (app) => plan.matches.map((match) => extended(accountTarget(app, match, mode), { forced: force })));
   if (options.dryRun) return { ...(await lookAtAll(env, early.map(workOf), people)), dryRun: true };
   if (options.confirm) await options.confirm(await preview(env, plannings, workOf, people));
 

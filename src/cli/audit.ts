@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { audit } from "../commands/audit/audit.ts";
 import { policyOf } from "../commands/audit/policy.ts";
@@ -15,6 +14,7 @@ import { auditGauges } from "../output/metrics.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
+import { collectSooner } from "./heap.ts";
 import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
 import { withRosterFlags } from "./roster.ts";
 import { action, CHECK_STATUS } from "./run.ts";
@@ -45,8 +45,7 @@ export function register(program: Command): void {
 }
 
 async function runAudit(context: Context, flags: AuditFlags): Promise<Measured> {
-  // Left alone, V8 lets a scan's garbage grow to several times the findings that are kept.
-  setFlagsFromString("--heap-growing-percent=25");
+  await collectSooner();
   const { roster, failOn } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();

@@ -17,9 +17,13 @@ import {
   withChangeFlags,
   withTolerate,
 } from "./flags.ts";
+import { collectSooner } from "./heap.ts";
 import { residualDataLine } from "./residual-data.ts";
 import type { Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
+
+/** A shorter list takes little memory as it is. */
+const LONG_LIST = 2000;
 
 export interface CloseFlags extends ChangeFlags, AliasFlags {
   readonly force?: boolean;
@@ -47,6 +51,7 @@ export async function runClose(
   flags: CloseFlags,
 ): Promise<AccessResult> {
   const { terminal } = context;
+  if (named.length > LONG_LIST) await collectSooner();
   const apps = await context.apps();
   const people = withAliases(named, flags, apps);
   const asks = terminal.mustAsk(flags);

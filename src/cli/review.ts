@@ -1,5 +1,5 @@
 // The command line of `review`.
-import { setFlagsFromString } from "node:v8";
+
 import type { Command } from "commander";
 import { review } from "../commands/review/review.ts";
 import { localDate } from "../commands/roster/dates.ts";
@@ -12,6 +12,7 @@ import { reviewSummary, reviewText } from "../output/review/text.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
+import { collectSooner, stopYoungHeapGrowing } from "./heap.ts";
 import { withRosterFlags } from "./roster.ts";
 import { action, type Outcome } from "./run.ts";
 
@@ -34,9 +35,8 @@ export function register(program: Command): void {
 }
 
 async function runReview(context: Context, flags: ReviewFlags): Promise<Outcome> {
-  // Left alone, V8 lets a scan's garbage grow to several times the accounts that are kept.
-  setFlagsFromString("--heap-growing-percent=15");
-  setFlagsFromString("--semi-space-growth-factor=1");
+  await collectSooner();
+  await stopYoungHeapGrowing();
   const { roster, all } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();

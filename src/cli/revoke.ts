@@ -19,6 +19,7 @@ import {
   withHelp,
   withTolerate,
 } from "./flags.ts";
+import { collectSooner } from "./heap.ts";
 import { action, type Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
 
@@ -62,6 +63,7 @@ export function register(program: Command): void {
 
 async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome> {
   const { terminal } = context;
+  if (flags.all) await collectSooner();
   const apps = await context.apps();
   const selector = selectorOf(flags, apps);
   const { before, keys, settle, force = false, dryRun = false } = flags;

@@ -17,6 +17,7 @@ import {
   withHelp,
   withTolerate,
 } from "./flags.ts";
+import { collectSooner } from "./heap.ts";
 import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
 import { action } from "./run.ts";
 
@@ -45,6 +46,7 @@ export function register(program: Command): void {
 
 async function runVerify(context: Context, flags: VerifyFlags, users: string[]): Promise<Measured> {
   const { terminal } = context;
+  if (users.length === 0) await collectSooner();
   const apps = await context.apps();
   const people = withAliases(users.map(personNamed), flags, apps);
   const fix = flags.fix === true && !flags.dryRun;

@@ -4,7 +4,7 @@ import { Subjects } from "../../model/account.ts";
 import type { App, Query, Source } from "../../model/app.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { type Exposure, type Holding, hasExpired, isUnreadable, type Unreadable } from "../../model/holding.ts";
-import { groupBy, unique } from "../../model/lists.ts";
+import { extended, groupBy, unique } from "../../model/lists.ts";
 import type { AcceptanceResult, UnreadableCount } from "../../model/result.ts";
 import { isUnissued } from "../who/ledger.ts";
 import { beganAt, type Found, isEdited, subjectsOf, type Target } from "../who/target.ts";
@@ -59,7 +59,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
       query,
       async (batch) => {
         const offers = batch
-          .flatMap((found) => targetsOf(found.holding).map((target) => ({ ...found, target })))
+          .flatMap((found) => targetsOf(found.holding).map((target) => extended(found, { target })))
           .filter(({ holding, target }) => !isUnissued(holding, target.entry, firstReadAt));
         const toRemove: Taken[] = [];
         for (const [target, offer] of groupBy(offers, (each) => each.target)) {
@@ -81,7 +81,7 @@ export async function scan(env: Env, run: AppRun, source: Source, options: ScanO
             remarks: joined(own.remarks, remarks.slice(0, MOST_LISTED - own.remarks.length)),
             kept: joined(own.kept, whyKept(choice.taken, env.now()).slice(0, MOST_LISTED - own.kept.length)),
           });
-          if (!isKept) toRemove.push(...taken.map((found) => ({ ...found, target })));
+          if (!isKept) toRemove.push(...taken.map((found) => extended(found, { target })));
         }
         if (toRemove.length > 0) await onBatch?.(toRemove);
       },

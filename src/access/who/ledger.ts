@@ -12,7 +12,7 @@ import {
 import type { App } from "../../model/app.ts";
 import type { Holding } from "../../model/holding.ts";
 import type { LedgerEntry, Mode } from "../../model/journal.ts";
-import { groupBy, unique } from "../../model/lists.ts";
+import { extended, groupBy, unique } from "../../model/lists.ts";
 import { type AccountTarget, modeTakes } from "./target.ts";
 
 /** An account, with what the ledger knows of it. */
@@ -40,7 +40,7 @@ export function withLedgerEntry(account: Account, entries: readonly LedgerEntry[
   const entry = entries.find((each) => isSameAccount(each.account, account));
   const former = entry && entry.state !== "restored" ? entry.account.emails : [];
   const emails = unique([...former, ...account.emails]).filter((email) => !isDeadAddress(email));
-  return { subject: { ...account, emails, deleted: false }, entry };
+  return { subject: extended(account, { emails, deleted: false }), entry };
 }
 
 export function deletedAccount(id: string, entry?: LedgerEntry): LedgerSubject {

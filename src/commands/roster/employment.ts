@@ -1,7 +1,7 @@
 // Decides who on a list has clearly left. Everybody else stays open, and a list that leaves it in doubt is refused.
 import { fold } from "../../model/account.ts";
 import { Refusal } from "../../model/errors.ts";
-import { groupBy, unique } from "../../model/lists.ts";
+import { extended, groupBy, unique } from "../../model/lists.ts";
 import type { Roster, RosterRow } from "./read.ts";
 
 /** A row that says that somebody has left, and is contradicted. */
@@ -112,7 +112,7 @@ function distinct(latestFirst: readonly RosterRow[], leavesOn: string | undefine
   const ticket = latestFirst.find((row) => row.ticket)?.ticket;
   return [...groupBy(named, ({ name }) => fold(name)).values()].flatMap((same) => {
     const otherNames = unique(same.flatMap((row) => row.otherNames ?? []));
-    return same.slice(0, 1).map((row) => ({ ...row, otherNames, leavesOn, ticket: row.ticket ?? ticket }));
+    return same.slice(0, 1).map((row) => extended(row, { otherNames, leavesOn, ticket: row.ticket ?? ticket }));
   });
 }
 
