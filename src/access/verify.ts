@@ -207,7 +207,9 @@ async function workOf(
   // Where the passwords cannot be read, the doubt stands.
   const namesakes = await namesakesAmong(env, app, rest).catch(() => rest.filter((each) => mayBeNamesake(app, each)));
   const unmarked = namesakes.flatMap(({ subject, entry }) =>
-    entry ? leftAlone(app, subject, entry, "not the mark that sessctl left on it") : [],
+    entry
+      ? leftAlone(app, subject, entry, "may be a new one: it has another address, or lacks the mark that sessctl left")
+      : [],
   );
   const closed = rest.flatMap((match) =>
     match.entry && isClosed(match.entry) && !namesakes.includes(match)

@@ -72,7 +72,7 @@ export function withChangeFlags(command: Command): Command {
 
 export function withAliasFlags(command: Command): Command {
   return command
-    .option("--also <app=name>", "the person's name in one app; may be repeated", alias)
+    .option("--also <app=name>", "the person's name in one app, in place of USER; may be repeated", alias)
     .option("--id <app=id>", "the person's id in one app, even of a deleted account; may be repeated", alias);
 }
 

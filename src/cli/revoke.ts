@@ -44,7 +44,7 @@ export function register(program: Command): void {
     .addOption(new Option("--all", "of everybody; anonymous sessions stay").conflicts(["fingerprint", "also", "id"]))
     .addOption(
       new Option("--fingerprint <fingerprint>", "one session or token, as inspect shows it")
-        .argParser(fingerprint)
+        .argParser(once)
         .conflicts(["except", "before", "also", "id"]),
     )
     .option("--sessions", "only sessions")
@@ -102,7 +102,7 @@ async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome>
 
 function selectorOf(flags: RevokeFlags, apps: readonly { name: string }[]): Selector {
   if (flags.user !== undefined) return { user: personWithAliases(flags.user, flags, apps) };
-  if (flags.fingerprint !== undefined) return { fingerprint: flags.fingerprint };
+  if (flags.fingerprint !== undefined) return { fingerprint: fingerprint(flags.fingerprint) };
   if (flags.all) return { all: true, except: (flags.except ?? []).map(personNamed) };
   throw new Refusal("say whose to revoke, with --user, --all or --fingerprint");
 }
@@ -113,8 +113,8 @@ function once(value: string, earlier: string | undefined): string {
   return value;
 }
 
-function fingerprint(text: string, earlier: string | undefined): string {
-  if (!/^[\da-f]{16}$/i.test(text))
-    throw new InvalidArgumentError("Expected the 16 hex digits that sessctl inspect shows.");
-  return once(text.toLowerCase(), earlier);
+/** Checked here, since commander's error would repeat the text, which may be the token itself. */
+function fingerprint(text: string): string {
+  if (/^[\da-f]{16}$/i.test(text)) return text.toLowerCase();
+  throw new Refusal("--fingerprint takes the 16 hex digits that sessctl inspect shows. For a token, use sessctl whose");
 }

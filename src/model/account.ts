@@ -31,7 +31,7 @@ export interface Account extends Identity, Spellings {
   readonly doubt?: string;
   /** Why it is refused without `--force`, as in "a system account". */
   readonly protectedAs?: string;
-  /** Where its id is only its name: it has a way in, and lacks the mark that closing leaves on such an account. */
+  /** It is in use, and may not be the closed account with its id: it has another address, or lacks the mark of closing. */
   readonly unmarked?: boolean;
   /** The app can disable other accounts but not this one, as with a host's account that a directory keeps. */
   readonly hasNoFlag?: boolean;

@@ -28,6 +28,16 @@ const literal = z.union(
 const values = z
   .record(nameSchema, literal)
   .refine((map) => Object.keys(map).length > 0, "expected at least one column");
+
+const MEANS_OFF = /^(is_?)?(locked|banned|blocked|disabled|suspended|revoked)$/i;
+/** With `locked: 0`, every open account would read as closed. `active: 1` is allowed, since that is off in Zabbix. */
+const offValues = values.superRefine((set, context) => {
+  const [column = "", value] = Object.entries(set)[0] ?? [];
+  const message = "expected the value that switches it off; this one leaves it working";
+  if (MEANS_OFF.test(column) && /^(0|false)$/.test(String(value)))
+    context.addIssue({ code: "custom", path: [column], message });
+});
+const SECRET_NAME = /^((access|api|refresh|session)_?)?(token|secret|password)$|^api_?key$/i;
 const names = z.union([nameSchema, z.array(nameSchema).min(1)], "expected a name or a list of names");
 const format = z.enum(formats);
 
@@ -262,7 +272,7 @@ export const sourceSchema = z
     signsIn: z.boolean().optional().describe("A token that opens new sessions, as remember-me does"),
     encoded: z.record(nameSchema, format).optional().describe("Columns that paths lead into, with their formats"),
     column: nameSchema.optional().describe("The holding is this column, and the row stays"),
-    revoke: z.strictObject({ set: values }).optional().describe("Set these columns instead of deleting the row"),
+    revoke: z.strictObject({ set: offValues }).optional().describe("Set these columns instead of deleting the row"),
     rotate: z
       .boolean()
       .optional()
@@ -313,6 +323,8 @@ export const sourceSchema = z
     if (source.comesBack && !(source.sso && source.unique))
       complain(["comesBack"], "expected only with sso and unique");
     if (parentsOf(source).length > 0 && place !== "table") complain(["label"], "expected through only with table");
+    if (typeof source.label === "string" && SECRET_NAME.test(source.label))
+      complain(["label"], "expected a field that may be printed, and this one is named like a secret");
     if (source.kind === "address" && !source.column) complain(["column"], "expected the column that holds the address");
     if (place !== "table" && (source.kind === "grant" || source.kind === "address")) {
       complain(["kind"], "expected a table: only rows can be put back by restore");
@@ -345,7 +357,7 @@ export const accountsSchema = z.strictObject({
   emails: z.array(nameSchema).optional().describe('Address columns; by default, those of names with "mail" in them'),
   where: whereSchema.optional(),
   created: timeSchema.optional(),
-  disable: values.optional().describe("What to set; the first column is the one that decides"),
+  disable: offValues.optional().describe("What to set; the first column is the one that decides"),
   disabledBy: disablingRow.optional().describe("In place of disable: a row in another table disables the account"),
   bump: nameSchema.optional().describe("A counter that makes open sessions drop their copy of the rights"),
   password: nameSchema.optional(),

@@ -86,3 +86,26 @@ test("of two offboardings, the first one's values come back", async () => {
   await change("restore", "alice");
   expect(rows().map(([, level]) => level)).toEqual([7, 7]);
 });
+
+test.each([
+  [{ owner: "email" }, 3, "is: email"],
+  [{ owner: "id" }, 3, "owner: user_id"],
+  [{ owner: "user_id", revoke: { set: { revoked: 0 } } }, 2, "leaves it working"],
+  [{ owner: "user_id", label: "token" }, 2, "named like a secret"],
+])("the slip %j closes nothing falsely, and takes nobody else's row", async (source, status, message) => {
+  const place = estate(["portal"], ({ apps }) => {
+    apps.portal.sources.extra = { kind: "token", table: "extra", ...source };
+  });
+  place.portal.open((db) =>
+    db.exec(`create table extra (id integer primary key, user_id integer, email text, token text, revoked integer);
+      insert into extra values (1, 2, 'alice@example.test', 'hers', 0), (2, 21, 'malice@example.test', 'his', 0)`),
+  );
+  const run = await place.change("offboard", "alice");
+  expect([run.status, run.output]).toEqual([status, expect.stringContaining(message)]);
+  expect(place.portal.sql("select user_id from extra where not revoked")).toContainEqual({ user_id: 21 });
+});
+
+test("a token that is given in place of its fingerprint is not repeated", async () => {
+  const run = await estate(["portal"]).change("revoke", "--fingerprint", "hunter2-hunter2-hunter2");
+  expect([run.status, run.output.includes("hunter2"), run.output.includes("sessctl whose")]).toEqual([2, false, true]);
+});

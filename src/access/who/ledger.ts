@@ -4,6 +4,7 @@ import {
   type Account,
   describe,
   fold,
+  type Identity,
   isDeadAddress,
   isSameAccount,
   nameOf,
@@ -40,7 +41,16 @@ export function withLedgerEntry(account: Account, entries: readonly LedgerEntry[
   const entry = entries.find((each) => isSameAccount(each.account, account));
   const former = entry && entry.state !== "restored" ? entry.account.emails : [];
   const emails = unique([...former, ...account.emails]).filter((email) => !isDeadAddress(email));
-  return { subject: extended(account, { emails, deleted: false }), entry };
+  const doubt = entry && isClosed(entry) && mayHaveTakenId(account, entry.account) ? { unmarked: true } : {};
+  return { subject: extended(account, { emails, deleted: false, ...doubt }), entry };
+}
+
+/** Without a creation time, another address is the only sign that an id and a name have gone to somebody new. */
+function mayHaveTakenId({ enabled, createdAt, emails }: Account, closed: Identity): boolean {
+  const [now, then] = [emails.filter((email) => !isDeadAddress(email)).map(fold), closed.emails.map(fold)];
+  return (
+    enabled && createdAt === undefined && now.length > 0 && then.length > 0 && !now.some((each) => then.includes(each))
+  );
 }
 
 export function deletedAccount(id: string, entry?: LedgerEntry): LedgerSubject {

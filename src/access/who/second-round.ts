@@ -1,6 +1,14 @@
 // The second round of look-ups: the names and addresses of the accounts found, in every app.
 // Anybody can type somebody else's address into their profile, so what it finds is reported and never followed.
-import { type Account, allNames, fold, type Identity, isAddress, isSameAccount } from "../../model/account.ts";
+import {
+  type Account,
+  allNames,
+  answersTo,
+  fold,
+  type Identity,
+  isAddress,
+  isSameAccount,
+} from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -16,8 +24,8 @@ interface Trail {
   readonly person: Person;
   readonly logins: readonly string[];
   readonly addresses: readonly string[];
-  /** The apps in which they have an account. */
-  readonly apps: ReadonlySet<string>;
+  /** The apps in which they have an account, each with the login names of theirs that this account does not have now. */
+  readonly apps: ReadonlyMap<string, readonly string[]>;
   /** When the last of their accounts was closed. Missing if one is not. */
   readonly closedAt?: number;
 }
@@ -56,7 +64,7 @@ function trailsOf(
   links: ReadonlyMap<string, Links>,
 ): Trail[] {
   const given = new Map(people.map((person) => [person.name, person]));
-  const found: { app: string; person: string; account: Identity; entry?: LedgerEntry }[] = [
+  const found: { app: string; person: string; account: Identity & { deleted?: boolean }; entry?: LedgerEntry }[] = [
     ...plans.flatMap(({ name: app, matches }) =>
       matches.map(({ person, subject, entry }) => ({ app, person, account: subject, entry })),
     ),
@@ -65,15 +73,23 @@ function trailsOf(
   return [...groupBy(found, ({ person }) => person)].map(([name, own]) => {
     const linkedAs = own.flatMap(({ app, account }) => links.get(app)?.ownersOf(account) ?? []);
     const person = { name, ...given.get(name), linkedAs };
-    const names = unique([...namesOf(person), ...own.flatMap(({ account }) => allNames(account))]);
-    const emails = own.flatMap(({ account }) => account.emails);
+    // A closed account's former name or address may have been taken by the same person's new one.
+    const identitiesOf = (some: typeof own): Identity[] =>
+      some.flatMap(({ account, entry }) => (entry && isClosed(entry) ? [account, entry.account] : account));
+    const identities = identitiesOf(own);
+    const names = unique([...namesOf(person), ...identities.flatMap(allNames)]);
+    const emails = identities.flatMap((identity) => identity.emails);
     const isEmail = (each: string): boolean => isAddress(each) || emails.includes(each);
+    const unansweredIn = (here: typeof own): string[] =>
+      unique([...namesOf(person), ...identitiesOf(here).flatMap(allNames)]).filter(
+        (each) => !isEmail(each) && !here.some(({ account }) => !account.deleted && answersTo(account, each)),
+      );
     const areClosed = own.every(({ entry }) => isClosed(entry));
     return {
       person,
       logins: names.filter((each) => !isEmail(each)),
       addresses: names.filter(isEmail),
-      apps: new Set(own.map(({ app }) => app)),
+      apps: new Map([...groupBy(own, ({ app }) => app)].map(([app, here]) => [app, unansweredIn(here)])),
       closedAt: areClosed ? Math.max(...own.map(({ entry }) => entry?.since ?? 0)) : undefined,
     };
   });
@@ -81,7 +97,7 @@ function trailsOf(
 
 async function lookUp(env: Env, plan: AppPlan, app: App, trails: readonly Trail[], links: Links): Promise<Doubt[]> {
   // In an app where the person has an account, a login name from another app proves nothing.
-  const loginsOf = ({ apps, logins }: Trail): readonly string[] => (apps.has(app.name) ? [] : logins);
+  const loginsOf = ({ apps, logins }: Trail): readonly string[] => apps.get(app.name) ?? logins;
   const refused = new Set(plan.refused.map(({ person }) => person));
   const open = trails.filter(({ person }) => !refused.has(person.name));
   const wanted = unique(open.flatMap((trail) => [...trail.addresses, ...loginsOf(trail)]));

@@ -1,5 +1,5 @@
-// An account whose id is only its name can be dropped and made again for somebody else. Closing it leaves a mark, and
-// one that is in use without the mark is not taken for the closed one.
+// An account can be dropped and made again for somebody else, under the same id and name. With no creation time to tell
+// by, one that is in use with another address, or without the mark that closing leaves, is not taken for the closed one.
 import { Subjects } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";

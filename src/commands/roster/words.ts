@@ -44,14 +44,14 @@ export const isLeavingHeading = known(
 );
 
 export const isStartHeading = known(
-  /^(original|latest|last|mostrecent|employee|employment|contract)?(dateof)?(re)?(hired?|start(ed|s)?|join(ed|ing)?|entry)(date|on|at)?$/,
+  /^(original|latest|last|mostrecent|employee|employment|contract)?(dateof)?(re)?(hired?|start(ed|s)?|join(ed|ing)?|entry|return(s|ing)?)(date|on|at)?$/,
   `Eintritt, Eintrittsdatum, Wiedereintritt, Wiedereintrittsdatum, Anstelldatum, Startdatum, Vertragsbeginn,
   date d'entrée, date d'embauche, date de réembauche, date de début, fecha de alta, fecha de ingreso, fecha de reingreso,
   fecha de inicio, data di assunzione, data assunzione, data de admissão, in dienst, datum in dienst, startdato`,
 );
 
 export const isStatusHeading = known(
-  /^(employ(ee|ment)|worker|staff|hr|account|user|mitarbeiter|beschaftigungs)?status$/,
+  /^(employ(ee|ment)|worker|staff|hr|account|user|mitarbeiter|beschaftigungs)?status$|^(leave|absence)type$/,
   "statut, stato, situação, situación",
 );
 

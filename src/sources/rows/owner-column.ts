@@ -5,6 +5,11 @@ import { ownersOf, type SourceMapping } from "../mapping.ts";
 import type { Site } from "../site.ts";
 import { allOf, not, RowTable } from "./table.ts";
 
+const OWNER_KINDS = [
+  ["email", /^(user_?)?e?mail(_?address)?$/i],
+  ["name", /^(user_?name|login)$/i],
+] as const;
+
 /** Why editing by this mapping's owner would take other people's rows, or miss the subjects' own. */
 export async function ownerFault(
   site: Site,
@@ -20,6 +25,9 @@ export async function ownerFault(
     const column = table.column(name);
     const place = `${table.table.name}.${column.name}`;
 
+    const meant = is === undefined ? await likelyMeant(site, table, column.name) : undefined;
+    if (meant !== undefined)
+      return `${place} does not seem to hold ids of accounts. Write ${meant}, or insist with is: id`;
     const other = is === undefined ? await otherTarget(site, table, column.name) : undefined;
     if (other !== undefined) {
       return `${place} holds keys of ${other}, not ids of accounts. Lead through that table with owner: {field, through}, or insist with is: id`;
@@ -32,6 +40,19 @@ export async function ownerFault(
     if (misfit && (await isInUse())) return `${place} is of type ${column.type}, and cannot hold the id ${misfit.id}`;
   }
   return undefined;
+}
+
+/** The owner that was probably meant, where the column holds addresses, login names or the row's own id. */
+async function likelyMeant(site: Site, rows: RowTable, column: string): Promise<string | undefined> {
+  const { database, table } = rows;
+  if (!site.accountTable || table.references.some((reference) => reference.column === column)) return undefined;
+  const { name: accounts, id } = site.accountTable;
+  const is = OWNER_KINDS.find(([, names]) => names.test(column) && !names.test(id))?.[0];
+  if (is) return `owner: {field: ${column}, is: ${is}}`;
+  if (column.toLowerCase() !== "id" || database !== site.database) return undefined;
+  if ((await RowTable.open(database, accounts)).is(table)) return undefined;
+  const owner = table.columns.find(({ name }) => /^user_?id$/i.test(name));
+  return owner && `owner: ${owner.name}`;
 }
 
 /** The table whose keys the column holds, if that is not the account table. */

@@ -69,6 +69,11 @@ test.for([
   await expect(due(content, options)).rejects.toThrow("it is not clear from column");
 });
 
+test("a leave of absence closes nobody", async () => {
+  expect(await due("login,Leave date,Return date\nalice,2020-12-01,2099-03-01")).toEqual([]);
+  await expect(due("login,Leave type,Leave date\nalice,Parental,2020-12-01")).rejects.toThrow('"Parental"');
+});
+
 test("full names under an unknown heading are no status", async () => {
   expect(names(await due("login,Ad Soyad\nalice,Alice Kaya\nbob,Bob Demir"))).toEqual(["alice", "bob"]);
 });
