@@ -62,9 +62,11 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
       ? [`Skipped ${count(list.staying.length, "person", "people")} whom the list does not show as leaving.`]
       : []),
   ];
+  // A list with no dates or statuses could be the whole roster, given by mistake.
+  const closedByNameAlone = Boolean(outcome.news?.length) && list.due.some(({ leavesOn, status }) => !leavesOn && !status);
   return {
     status: outcome.status,
-    notable: outcome.notable || list.contradicted.length > 0,
+    notable: outcome.notable || list.contradicted.length > 0 || closedByNameAlone,
     // With nobody due there was no read-back, and so there is no verdict.
     result: { ...(people.length > 0 ? outcome.result : { people: [], apps: [] }), ...passedOver },
     text: async () => blocks(lines, people.length > 0 ? await outcome.text() : "Nobody on the list has left yet."),

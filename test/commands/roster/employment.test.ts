@@ -140,3 +140,12 @@ test("each row's ticket is in the log and the report, and --ticket serves the ro
   expect((await text("report", "last")).stdout).toMatch(/ticket HR-7.*ticket HR-1/s);
   expect((await text("report", "--from", "leavers.csv", "--format", "csv")).stdout).toMatch(/\nalice,.*HR-7/);
 });
+
+test("a list of bare names says whom it has closed, even with --quiet, and only once", async () => {
+  const { root, text, portal } = estate();
+  writeFileSync(join(root, "names.csv"), "Login,Department\nalice,Sales");
+  const bystander = portal.stateOf(PEOPLE.malice);
+  const daily = async () => (await text("offboard", "--from", "names.csv", "--yes", "--settle", "0s", "--quiet")).stdout;
+  expect([await daily(), await daily()]).toEqual([expect.stringContaining("alice"), ""]);
+  expect(portal.stateOf(PEOPLE.malice)).toEqual(bystander);
+});
