@@ -1,3 +1,4 @@
+// The command line of `accept`.
 import type { Command } from "commander";
 import { accept } from "../access/accept.ts";
 import { findPrinted } from "../commands/accept/printed.ts";

@@ -1,3 +1,4 @@
+// The command line of `audit`.
 import { type Command, Option } from "commander";
 import { audit } from "../commands/audit/audit.ts";
 import { policyOf } from "../commands/audit/policy.ts";

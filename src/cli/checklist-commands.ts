@@ -1,3 +1,4 @@
+// Checks a checklist's sessctl steps before any of them runs.
 import { type Command, CommanderError } from "commander";
 import type { Invocation } from "../commands/checklist/load.ts";
 import { refuseUnknownApps } from "../config/apps.ts";

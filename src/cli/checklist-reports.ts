@@ -1,3 +1,4 @@
+// Writes a checklist's JUnit file and its summary for CI.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ChecklistResult } from "../commands/checklist/result.ts";

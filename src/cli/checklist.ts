@@ -1,3 +1,4 @@
+// The command line of `checklist`.
 import { existsSync, readdirSync } from "node:fs";
 import { parse } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";

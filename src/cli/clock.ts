@@ -1,3 +1,4 @@
+// The command line of `clock`.
 import { type Command, InvalidArgumentError } from "commander";
 import { type ClockOptions, checkClocks, clockStatus } from "../commands/clock/clock.ts";
 import { NTP_HINT, ntpSchema } from "../config/schema.ts";

@@ -1,3 +1,4 @@
+// What the commands that remove access share: their flags, their plan and their outcome.
 import type { Command } from "commander";
 import { close } from "../access/offboard.ts";
 import type { Preview } from "../access/result/preview.ts";

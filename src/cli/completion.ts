@@ -1,3 +1,4 @@
+// The command line of `completion`.
 import { Argument, type Command } from "commander";
 import { completionScript, SHELLS, type Shell } from "./completion/scripts.ts";
 import { withHelp } from "./flags.ts";

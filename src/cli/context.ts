@@ -1,3 +1,4 @@
+// The config, apps and journal of one command.
 import { hostname, userInfo } from "node:os";
 import manifest from "../../package.json" with { type: "json" };
 import { type ConfiguredApp, configuredApps } from "../config/apps.ts";

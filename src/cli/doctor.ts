@@ -1,3 +1,4 @@
+// The command line of `doctor`.
 import type { Command } from "commander";
 import { doctor } from "../commands/doctor/doctor.ts";
 import { doctorText } from "../output/doctor.ts";

@@ -1,3 +1,4 @@
+// Flags, value parsers and help text that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { MAX_SKEW } from "../commands/clock/skew.ts";
 import { Refusal } from "../model/errors.ts";

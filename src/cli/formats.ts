@@ -1,3 +1,4 @@
+// `--format` and `--output`, for the commands that write documents.
 import { createWriteStream, statSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";

@@ -1,3 +1,4 @@
+// The command line of `inspect`.
 import type { Command } from "commander";
 import { inspect } from "../access/inspect.ts";
 import { inspectText } from "../output/inspect.ts";

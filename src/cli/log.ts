@@ -1,3 +1,4 @@
+// The command line of `log`.
 import { type Command, InvalidArgumentError } from "commander";
 import { findRun, needJournal } from "../commands/evidence/events.ts";
 import { type LogFilter, readEntries } from "../commands/evidence/log.ts";

@@ -1,3 +1,4 @@
+// The entry point.
 import manifest from "../../package.json" with { type: "json" };
 
 const args = process.argv.slice(2);

@@ -1,3 +1,4 @@
+// Parses a command line, and runs the command.
 import { CommanderError } from "commander";
 import { buildProgram, commandNames } from "./program.ts";
 

@@ -1,3 +1,4 @@
+// The command line of `probe`.
 import type { Command } from "commander";
 import { probeSchema } from "../config/probe.ts";
 import { Refusal } from "../model/errors.ts";

@@ -1,3 +1,4 @@
+// The list of commands, and the flags that all of them take.
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 

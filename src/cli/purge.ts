@@ -1,3 +1,4 @@
+// The command line of `purge`.
 import type { Command } from "commander";
 import { type PurgeOptions, purge, purgeStatus } from "../commands/purge/purge.ts";
 import { MINUTE, parseDuration } from "../model/time.ts";

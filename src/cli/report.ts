@@ -1,3 +1,4 @@
+// The command line of `report`.
 import type { Command } from "commander";
 import { findRun, needJournal } from "../commands/evidence/events.ts";
 import { reportLeavers, reportRun } from "../commands/evidence/report.ts";

@@ -1,3 +1,4 @@
+// The command line of `revoke`.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Selector } from "../access/close/selector.ts";
 import type { Preview } from "../access/result/preview.ts";

@@ -1,3 +1,4 @@
+// Runs a command's work, and turns its outcome or failure into output and an exit status.
 import { setMaxListeners } from "node:events";
 import type { Command } from "commander";
 import type { StepReport } from "../commands/checklist/perform.ts";

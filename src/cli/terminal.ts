@@ -1,3 +1,4 @@
+// Everything that a command says to the operator, or asks, besides its result.
 import { openSync } from "node:fs";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { ReadStream } from "node:tty";

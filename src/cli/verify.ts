@@ -1,3 +1,4 @@
+// The command line of `verify`.
 import type { Command } from "commander";
 import type { Preview } from "../access/result/preview.ts";
 import { verify } from "../access/verify.ts";

@@ -1,3 +1,4 @@
+// Reads binary formats without running past their end.
 import { DecodeError } from "./value.ts";
 
 /** A position in some bytes. Every read is checked against their end. */

@@ -1,3 +1,4 @@
+// Decodes Django's session data.
 import { inflate } from "./inflate.ts";
 import { parseJson } from "./json.ts";
 import { isPickle, unpickle } from "./pickle.ts";

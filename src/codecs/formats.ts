@@ -1,3 +1,4 @@
+// The decoder for each `format` of a mapping.
 import { decodeDjango } from "./django.ts";
 import { decodeGob } from "./gob.ts";
 import { decodeJson } from "./json.ts";

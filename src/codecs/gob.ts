@@ -1,3 +1,4 @@
+// Decodes a Go map in the gob encoding, as Gitea stores a session.
 import { Cursor } from "./cursor.ts";
 import { checkDepth, checkNodes, isMap, narrow, setEntry, type Value, type ValueMap } from "./value.ts";
 

@@ -1,3 +1,4 @@
+// Lists and removes the members of a JSON map or list, keeping every other byte.
 import { parseJson, visitJson } from "./json.ts";
 import { checkDepth, checkSize, DecodeError, type Value } from "./value.ts";
 

@@ -1,3 +1,4 @@
+// Decodes JSON within the limits on input, with exact integers.
 import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
 import { checkDepth, checkNodes, DecodeError, isMap, parseInteger, setEntry, type Value } from "./value.ts";
 

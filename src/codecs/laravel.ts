@@ -1,3 +1,4 @@
+// Decodes and decrypts Laravel's sessions and cookies.
 import { type CipherGCMTypes, createDecipheriv, createHmac } from "node:crypto";
 import { parseJson } from "./json.ts";
 import { decodePhpValue } from "./php.ts";

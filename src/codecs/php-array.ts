@@ -1,3 +1,4 @@
+// Edits a serialized PHP array, keeping the other entries byte for byte.
 import { PhpReader } from "./php-reader.ts";
 import { checkSize, DecodeError, type Value } from "./value.ts";
 

@@ -1,3 +1,4 @@
+// The reader of PHP's serialize() syntax.
 import { Cursor } from "./cursor.ts";
 import {
   checkDepth,

@@ -1,3 +1,4 @@
+// Decodes PHP's serialized values and native sessions.
 import { PhpReader } from "./php-reader.ts";
 import { setEntry, type Value, type ValueMap } from "./value.ts";
 

@@ -1,3 +1,4 @@
+// Decodes Python pickles as data. Nothing in one is run.
 import { Cursor } from "./cursor.ts";
 import { inflate } from "./inflate.ts";
 import { fromPython, type Python, type PythonObject } from "./python-objects.ts";

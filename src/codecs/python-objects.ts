@@ -1,3 +1,4 @@
+// Turns unpickled Python objects into plain values.
 import { checkDepth, checkExpanded, checkInflatedSize, isMap, setEntry, type Value, type ValueMap } from "./value.ts";
 
 /** What a pickle builds. Unlike a Value it may contain itself. Lists, tuples and sets are arrays. */

@@ -1,3 +1,4 @@
+// The schema of a checklist's file.
 import * as z from "zod";
 import { durationSchema } from "../sources/mapping.ts";
 

@@ -1,3 +1,4 @@
+// Replaces the config's references to variables and files.
 import { resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import { readText } from "../stores/text.ts";

@@ -1,3 +1,4 @@
+// The JSON Schemas of the config and of a profile file.
 import * as z from "zod";
 import { profileFileSchema } from "../kit/data/schema.ts";
 import { notifySchema } from "./notify.ts";

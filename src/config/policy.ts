@@ -1,3 +1,4 @@
+// The schema of `policy`.
 import * as z from "zod";
 import { parseDuration } from "../model/time.ts";
 import { durationSchema } from "../sources/mapping.ts";

@@ -1,3 +1,4 @@
+// The schema of an app's `probe`.
 import * as z from "zod";
 import { DURATION, DURATION_HINT, parseDuration } from "../model/time.ts";
 

@@ -1,3 +1,4 @@
+// The schema of `sessctl.yaml`.
 import * as z from "zod";
 import { profiles } from "../apps/registry.ts";
 import { type AnyProfile, storesOf, type UsualAddresses } from "../kit/profile.ts";

@@ -1,3 +1,4 @@
+// Lets a profile's code correct the holdings of a mapped source.
 import type { Query, Source } from "../model/app.ts";
 import { type Entry, isUnreadable } from "../model/holding.ts";
 

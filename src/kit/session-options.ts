@@ -1,3 +1,4 @@
+// The options that say what is inside a session.
 import * as z from "zod";
 import { type OwnerMapping, ownersOf, sourceSchema } from "../sources/mapping.ts";
 

@@ -1,3 +1,4 @@
+// Works out what kind of store an entry's `sessions` names.
 import { Refusal } from "../model/errors.ts";
 import type { Site } from "../sources/site.ts";
 import { isRedisUrl } from "../stores/redis/open.ts";

@@ -1,3 +1,4 @@
+// A checklist's steps and result, as text and Markdown.
 import type { Checklist, Step } from "../commands/checklist/load.ts";
 import type { ChecklistResult } from "../commands/checklist/result.ts";
 import { hasFailed } from "../commands/checklist/run.ts";

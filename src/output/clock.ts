@@ -1,3 +1,4 @@
+// The result of `clock` as text.
 import type { ClockReading, ClockResult } from "../commands/clock/result.ts";
 import { formatDuration } from "../model/time.ts";
 import { colour } from "./colour.ts";

@@ -1,3 +1,4 @@
+// Colour, where the stream takes it.
 import chalk, { Chalk, type ChalkInstance } from "chalk";
 import type { Verdict } from "../model/result.ts";
 

@@ -1,3 +1,4 @@
+// The demo's story as text.
 import type { Attempt, Story } from "../commands/demo/result.ts";
 import { OFFBOARD, SWITCH_OFF } from "../commands/demo/story.ts";
 import { accessText } from "./access.ts";

@@ -1,3 +1,4 @@
+// The result of `doctor` as text.
 import type { AppHealth, DoctorResult, Finding } from "../commands/doctor/result.ts";
 import { colour } from "./colour.ts";
 import { acceptedLines, noteLine, remedyLines } from "./remarks.ts";

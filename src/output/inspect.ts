@@ -1,3 +1,4 @@
+// The result of `inspect` as text.
 import type { InspectResult, LimitResult } from "../access/results.ts";
 import { unique } from "../model/lists.ts";
 import type { AppResult, HoldingResult, StepResult, TargetResult } from "../model/result.ts";

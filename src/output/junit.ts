@@ -1,3 +1,4 @@
+// A checklist's result as JUnit XML.
 import type { ChecklistResult, ChecklistStepResult } from "../commands/checklist/result.ts";
 import { SECOND } from "../model/time.ts";
 import { plainLines } from "./text.ts";

@@ -1,3 +1,4 @@
+// The audit log as text.
 import { peopleIn } from "../commands/evidence/events.ts";
 import type { EntryResult } from "../commands/evidence/result.ts";
 import { describe } from "../model/account.ts";

@@ -1,3 +1,4 @@
+// The audit log as OCSF events.
 import manifest from "../../package.json" with { type: "json" };
 import type { EntryResult } from "../commands/evidence/result.ts";
 import { sentenceOf } from "./log.ts";

@@ -1,3 +1,4 @@
+// The result of `probe` as text.
 import type { ProbeFinding, ProbeResult } from "../commands/probe/result.ts";
 import { colour } from "./colour.ts";
 import { acceptedLines, remedyLines } from "./remarks.ts";

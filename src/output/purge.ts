@@ -1,3 +1,4 @@
+// The result of `purge` as text.
 import type { PurgeResult, SourcePurge } from "../commands/purge/result.ts";
 import { colour } from "./colour.ts";
 import { scrubLines } from "./scrub.ts";

@@ -1,3 +1,4 @@
+// The plan and result of `restore` as text.
 import type { FactorResult, ItemResult, RestoredAccount, RestoreResult } from "../access/results.ts";
 import { accountText } from "./access.ts";
 import { colour } from "./colour.ts";

@@ -1,3 +1,4 @@
+// What `--scrub` did, as text.
 import type { ScrubResult } from "../model/result.ts";
 import { colour } from "./colour.ts";
 import { plain } from "./text.ts";

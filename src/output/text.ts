@@ -1,3 +1,4 @@
+// Small helpers for text: escaping, counting and joining.
 import { quoted } from "../model/shell.ts";
 import { formatDuration } from "../model/time.ts";
 

@@ -1,3 +1,4 @@
+// How `init` knows a Better Auth app.
 import { isRedisUrl, modelsOf, type Options, openKeyspace, type Recogniser } from "../../kit/index.ts";
 import { knowsBackend, readSettings } from "./settings.ts";
 import { prefixesInUse } from "./storage.ts";

@@ -1,3 +1,4 @@
+// How `init` knows a Django project, and what it asks about one.
 import { isRedisUrl, type Options, type Recogniser, whileIs } from "../../kit/index.ts";
 import { backendsIn, knowsBackend } from "./backends.ts";
 import { readSettings } from "./settings.ts";

@@ -1,3 +1,4 @@
+// Gitea's tables, for the queries that its profile file cannot express.
 import { sql } from "kysely";
 import { RowTable, type Site, type Sql, textOf } from "../../kit/index.ts";
 

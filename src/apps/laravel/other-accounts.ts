@@ -1,3 +1,4 @@
+// Reports the person's account in another guard's table.
 import { type Remark, type Reviewer, RowTable } from "../../kit/index.ts";
 import type { Schema } from "./schema.ts";
 

@@ -1,3 +1,4 @@
+// A Proxmox cluster's users, as accounts.
 import { type Account, type Accounts, answersTo } from "../../kit/index.ts";
 import { type Acl, type Cluster, expiryOf, splitUserId, type User } from "./cluster.ts";
 

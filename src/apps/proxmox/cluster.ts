@@ -1,3 +1,4 @@
+// Reads and edits a Proxmox cluster through `pveum`.
 import * as z from "zod";
 import { SECOND, StoreError } from "../../kit/index.ts";
 import type { Call, Pveum } from "./pveum.ts";

@@ -1,3 +1,4 @@
+// Destroys a Proxmox password, and marks that it did, since `pveum` cannot show one.
 import { randomBytes } from "node:crypto";
 import { type Cluster, splitUserId, type User } from "./cluster.ts";
 

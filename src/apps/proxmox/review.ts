@@ -1,3 +1,4 @@
+// What outlives a Proxmox user's closure: tickets, other realms and open consoles.
 import { type Exposure, HOUR, MINUTE, messageOf, type Remark, type Subject } from "../../kit/index.ts";
 import { ROOT } from "./accounts.ts";
 import { type Cluster, splitUserId } from "./cluster.ts";

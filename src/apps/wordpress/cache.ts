@@ -1,3 +1,4 @@
+// Clears and checks WordPress's persistent object cache.
 import {
   type App,
   type Exposure,

@@ -1,3 +1,4 @@
+// WordPress's sessions, application passwords and other tokens, as sources.
 import {
   type App,
   allOf,

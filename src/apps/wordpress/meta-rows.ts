@@ -1,3 +1,4 @@
+// Edits single entries of the serialized arrays in WordPress's meta tables.
 import { sql } from "kysely";
 import {
   type Cell,

@@ -1,3 +1,4 @@
+// The options of the `wordpress` profile.
 import * as z from "zod";
 import { decides, nameSchema } from "../../kit/index.ts";
 

@@ -1,3 +1,4 @@
+// The `wordpress` profile.
 import {
   type AccountsMapping,
   deadValue,

@@ -1,3 +1,4 @@
+// How `init` knows a WordPress site.
 import { findPrefix, hasTable, type Recogniser } from "../../kit/index.ts";
 import { readImage, readSettings } from "./settings.ts";
 

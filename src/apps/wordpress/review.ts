@@ -1,3 +1,4 @@
+// WordPress's exposures and notes.
 import { fold, type Remark, type Reviewer, rowsOf, type Subject, unique } from "../../kit/index.ts";
 import { type Install, readOptions } from "./install.ts";
 import { siteKey } from "./rights.ts";

@@ -1,3 +1,4 @@
+// WordPress's roles and super admins, as sources.
 import { sql } from "kysely";
 import {
   allOf,

@@ -1,3 +1,4 @@
+// The commands and flags that a shell can complete.
 import type { Argument, Command } from "commander";
 
 /** What may be typed in one place. */

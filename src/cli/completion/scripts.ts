@@ -1,3 +1,4 @@
+// The completion scripts for bash, zsh and fish.
 import type { Command } from "commander";
 import { type Choices, type Flag, type Level, levelsOf } from "./model.ts";
 

@@ -1,3 +1,4 @@
+// Audits one app.
 import { revokedTarget } from "../../access/close/came-back.ts";
 import { attempt } from "../../access/close/pass.ts";
 import { readSource } from "../../access/close/scan.ts";

@@ -1,3 +1,4 @@
+// `audit`: the doors left open, in every app.
 import { judgeCoverage } from "../../access/result/verdict.ts";
 import type { AppHandle } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";

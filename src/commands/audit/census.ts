@@ -1,3 +1,4 @@
+// Counts one source's entries for `audit`.
 import type { Source } from "../../model/app.ts";
 import { type Holding, hasExpired } from "../../model/holding.ts";
 import { formatDuration, iso } from "../../model/time.ts";

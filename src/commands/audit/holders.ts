@@ -1,3 +1,4 @@
+// Tells `audit` whether an entry's owner is enabled, disabled or gone.
 import { Directory } from "../../access/who/directory.ts";
 import { accountsOf, isClosed, withoutTakenNames } from "../../access/who/ledger.ts";
 import { type Account, allNames, Subjects } from "../../model/account.ts";

@@ -1,3 +1,4 @@
+// The findings about an app's session limits.
 import type { Limits } from "../../model/app.ts";
 import { formatDuration, MINUTE } from "../../model/time.ts";
 import type { Census } from "./census.ts";

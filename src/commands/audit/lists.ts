@@ -1,3 +1,4 @@
+// Collects the accounts that each finding lists.
 import type { Found } from "../../access/who/target.ts";
 import { covering, findingId } from "../../model/acceptance.ts";
 import { nameOf } from "../../model/account.ts";

@@ -1,3 +1,4 @@
+// The presets of `policy`, with the config's changes.
 import type { PolicyConfig } from "../../config/policy.ts";
 import { DAY, HOUR, MINUTE, parseDuration } from "../../model/time.ts";
 import type { Policy, Range } from "./result.ts";

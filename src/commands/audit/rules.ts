@@ -1,3 +1,4 @@
+// The rules that `audit` holds each account against.
 import { modeTakes } from "../../access/who/target.ts";
 import type { Source } from "../../model/app.ts";
 import { beganBefore, type Holding, hasExpired } from "../../model/holding.ts";

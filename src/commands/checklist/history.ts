@@ -1,3 +1,4 @@
+// What an earlier run of a checklist has passed, for `--resume`.
 import { Refusal } from "../../model/errors.ts";
 import type { Journal } from "../../model/journal.ts";
 import { Secret } from "../../model/secret.ts";

@@ -1,3 +1,4 @@
+// Reads and checks a checklist's file.
 import { parse } from "node:path";
 import { checklistSchema, type Expectation, type StepConfig } from "../../config/checklist.ts";
 import { YamlFile } from "../../config/file.ts";

@@ -1,3 +1,4 @@
+// Performs one step of a checklist.
 import { stripVTControlCharacters } from "node:util";
 import { execa, execaNode } from "execa";
 import { SECOND } from "../../model/time.ts";

@@ -1,3 +1,4 @@
+// Runs a checklist's steps in order, and logs each.
 import { type Env, finishRun, log, startRun } from "../../model/env.ts";
 import { digestOf, type History, STEP_EVENT } from "./history.ts";
 import type { Checklist, Step } from "./load.ts";

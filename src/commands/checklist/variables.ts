@@ -1,3 +1,4 @@
+// Fills a checklist's variables in, so that a value stays one argument.
 import { basename } from "node:path";
 import { Refusal } from "../../model/errors.ts";
 

@@ -1,3 +1,4 @@
+// `clock`: compares this host's clock with every other that an app depends on.
 import type { AppHandle, Source } from "../../model/app.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";
 import { messageOf } from "../../model/errors.ts";

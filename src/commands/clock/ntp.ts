@@ -1,3 +1,4 @@
+// Asks an NTP server for the time.
 import { randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { lookup } from "node:dns/promises";

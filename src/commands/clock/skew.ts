@@ -1,3 +1,4 @@
+// Measures another clock's offset, and says when it is too large.
 import type { App, Clock, Store } from "../../model/app.ts";
 import type { Env } from "../../model/env.ts";
 import { formatDuration, SECOND } from "../../model/time.ts";

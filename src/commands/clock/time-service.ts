@@ -1,3 +1,4 @@
+// Asks chrony or systemd whether this host's clock is in step.
 import { DAY, HOUR, MINUTE, SECOND } from "../../model/time.ts";
 import type { Offset } from "./skew.ts";
 

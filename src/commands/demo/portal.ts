@@ -1,3 +1,4 @@
+// Starts and stops the demo app.
 import { join } from "node:path";
 import { StoreError } from "../../model/errors.ts";
 

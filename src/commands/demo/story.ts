@@ -1,3 +1,4 @@
+// The demo: real requests before and after an offboarding.
 import type { AccessResult } from "../../model/result.ts";
 import type { Portal } from "./portal.ts";
 import type { Story } from "./result.ts";

@@ -1,3 +1,4 @@
+// A demo user's ways in, each as a request that can be replayed.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StoreError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// Counts one source's entries for `doctor`.
 import type { Accounts } from "../../model/account.ts";
 import type { Source } from "../../model/app.ts";
 import { type Entry, hasExpired, isUnreadable, type Owner } from "../../model/holding.ts";

@@ -1,3 +1,4 @@
+// `doctor`: checks each app's connections, rights and mapping.
 import type { ConfiguredApp } from "../../config/apps.ts";
 import type { Config } from "../../config/config.ts";
 import { probeSchema } from "../../config/probe.ts";

@@ -1,3 +1,4 @@
+// Checks sessctl's own files: the config, the journal and secrets.
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";

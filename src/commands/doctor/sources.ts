@@ -1,3 +1,4 @@
+// Checks that each source can be read and edited.
 import type { ConfiguredApp } from "../../config/apps.ts";
 import type { App, Source } from "../../model/app.ts";
 import { messageOf, SchemaError } from "../../model/errors.ts";

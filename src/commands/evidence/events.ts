@@ -1,3 +1,4 @@
+// Finds runs, and the people that they concern, in the audit log.
 import type { LoggedApp } from "../../access/result/unchanged.ts";
 import type { AcceptResult } from "../../access/results.ts";
 import type { Identity } from "../../model/account.ts";

@@ -1,3 +1,4 @@
+// Works out from the audit log what became of each account.
 import type { LoggedApp, LoggedResult } from "../../access/result/unchanged.ts";
 import { judge, judgeExposure } from "../../access/result/verdict.ts";
 import type { AcceptResult } from "../../access/results.ts";

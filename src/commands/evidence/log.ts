@@ -1,3 +1,4 @@
+// `log`: the audit log's entries that pass some filters.
 import { skippedName } from "../../access/who/skipped.ts";
 import { fold } from "../../model/account.ts";
 import { type Env, stopIfInterrupted } from "../../model/env.ts";

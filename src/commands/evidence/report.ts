@@ -1,3 +1,4 @@
+// `report`: the evidence for one run, or for a list of leavers.
 import { notInConfig } from "../../access/result/untouched.ts";
 import { candidateIds } from "../../access/who/doubts.ts";
 import { skippedName } from "../../access/who/skipped.ts";

@@ -1,3 +1,4 @@
+// Turns what `init` found into an app's entry, as lines of YAML.
 import { relative } from "node:path";
 import { Document, isCollection, isPair, visit } from "yaml";
 import type { Json } from "../../model/holding.ts";

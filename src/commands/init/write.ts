@@ -1,3 +1,4 @@
+// Adds an entry to the config, and leaves the rest of the file as it is.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isMap, isScalar, parseDocument, YAMLMap } from "yaml";

@@ -1,3 +1,4 @@
+// `probe`, for one app of the config.
 import type { ProbeTarget } from "../../config/probe.ts";
 import { acceptancesOf, findingId } from "../../model/acceptance.ts";
 import type { AppHandle } from "../../model/app.ts";

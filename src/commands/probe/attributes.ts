@@ -1,3 +1,4 @@
+// The probe's checks of a cookie's attributes and a page's headers.
 import type { Cookie } from "tough-cookie";
 import { DAY, formatDuration, SECOND } from "../../model/time.ts";
 import { judge, type Outcome, type Outcomes } from "./checks.ts";

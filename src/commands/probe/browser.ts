@@ -1,3 +1,4 @@
+// An HTTP client with cookies, which stays on one origin.
 import { Cookie } from "tough-cookie";
 import type { ProbeTarget } from "../../config/probe.ts";
 import { codeOf, StoreError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// Submits an app's login and logout forms.
 import { unescape as percentDecode } from "node:querystring";
 import type { ProbeTarget } from "../../config/probe.ts";
 import { Refusal } from "../../model/errors.ts";

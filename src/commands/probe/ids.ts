@@ -1,3 +1,4 @@
+// The probe's checks of session ids.
 import { randomInt } from "node:crypto";
 import { unescape as percentDecode } from "node:querystring";
 import { inflateSync } from "node:zlib";

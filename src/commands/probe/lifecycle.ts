@@ -1,3 +1,4 @@
+// The probe's checks of what login, logout and revocation do to a session.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cookie, defaultPath } from "tough-cookie";
 import { StoreError } from "../../model/errors.ts";

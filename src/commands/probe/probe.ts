@@ -1,3 +1,4 @@
+// Runs all of the probe's checks.
 import type { ProbeTarget } from "../../config/probe.ts";
 import { messageOf, StoreError } from "../../model/errors.ts";
 import { checkCookie, checkHeaders } from "./attributes.ts";

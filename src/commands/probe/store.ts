@@ -1,3 +1,4 @@
+// Removes the probe's own session from the store, and no other.
 import { revokedScope } from "../../access/close/came-back.ts";
 import { revokeQuick, revokeSlow } from "../../access/close/edit.ts";
 import { type AppRun, errorsOf, sourcesOf } from "../../access/close/pass.ts";

@@ -1,3 +1,4 @@
+// The probe's test account.
 import { Cookie } from "tough-cookie";
 import type { ProbeTarget } from "../../config/probe.ts";
 import { Refusal, StoreError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// `purge`: deletes expired entries in every app that may be purged.
 import { restartStopped } from "../../access/close/pause.ts";
 import { scrub } from "../../access/close/scrub.ts";
 import type { App, AppHandle, Source } from "../../model/app.ts";

@@ -1,3 +1,4 @@
+// Purges one source, in batches that are sized by their time.
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { whileStopped } from "../../access/close/pause.ts";
 import type { App, Source, Store } from "../../model/app.ts";

@@ -1,3 +1,4 @@
+// Finds an ORM's tables and columns under the names that one app gives them.
 import { sql } from "kysely";
 import * as z from "zod";
 import { Refusal, StoreError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// Splits a settings file into tokens, for the readers of PHP, Python and JavaScript.
 import { Refusal } from "../../model/errors.ts";
 
 /** Brackets are already matched: a group's text is its opening bracket, and `items` is what it encloses. */

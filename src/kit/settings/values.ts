@@ -1,3 +1,4 @@
+// The values of a settings file, including those that only the running app knows.
 import { Unsettled } from "../found-settings.ts";
 
 /** Stands for whatever only running the code would tell. */

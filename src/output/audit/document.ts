@@ -1,3 +1,4 @@
+// An audit as a document, and as CSV.
 import type { AppAudit, AuditResult, Concerned, Finding } from "../../commands/audit/result.ts";
 import { csv } from "../document/csv.ts";
 import type { Block, Cell, Document } from "../document/model.ts";

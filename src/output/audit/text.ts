@@ -1,3 +1,4 @@
+// An audit as text.
 import type { AuditResult, Concerned, Finding } from "../../commands/audit/result.ts";
 import { SEVERITIES } from "../../commands/audit/severity.ts";
 import { colour } from "../colour.ts";

@@ -1,3 +1,4 @@
+// The sentences that an audit's formats share.
 import type { AuditResult, Concerned, Policy, Range } from "../../commands/audit/result.ts";
 import { fails, SEVERITIES, type Severity } from "../../commands/audit/severity.ts";
 import { formatDuration } from "../../model/time.ts";

@@ -1,3 +1,4 @@
+// Writes CSV.
 import Papa from "papaparse";
 import { plain } from "../text.ts";
 

@@ -1,3 +1,4 @@
+// A document as HTML.
 import { plain } from "../text.ts";
 import type { Bar, Block, Cell, Column, Document, Span, Tone } from "./model.ts";
 import { STYLE } from "./style.ts";

@@ -1,3 +1,4 @@
+// Writes large JSON in pieces.
 import { json } from "../text.ts";
 
 /** Deep enough that each account of a finding is a piece of its own. */

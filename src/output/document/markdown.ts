@@ -1,3 +1,4 @@
+// A document as Markdown.
 import { plain } from "../text.ts";
 import type { Block, Cell, Column, Document, Row } from "./model.ts";
 

@@ -1,3 +1,5 @@
+// The style sheet of the HTML pages.
+
 export const STYLE = `
 :root { color-scheme: light; --ink: #1c2330; --faint: #5a6475; --line: #dde1e8; }
 .good { --tone: #17703c; --wash: #e6f4ea; } .waiting { --tone: #a85f00; --wash: #fdf1d8; }

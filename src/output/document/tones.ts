@@ -1,3 +1,4 @@
+// The terminal's colour for each tone of a document.
 import { colour } from "../colour.ts";
 import type { Tone } from "./model.ts";
 

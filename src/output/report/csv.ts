@@ -1,3 +1,4 @@
+// A report as CSV.
 import type { HeldEvidence, PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import { csv } from "../document/csv.ts";
 import { exposureState, gapText } from "./words.ts";

@@ -1,3 +1,4 @@
+// A report as a document, for HTML and Markdown.
 import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import type { Block, Cell, Document } from "../document/model.ts";
 import { moment, utc } from "../text.ts";

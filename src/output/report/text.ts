@@ -1,3 +1,4 @@
+// A report as text.
 import type { PersonEvidence, ReportResult, RunEvidence } from "../../commands/evidence/result.ts";
 import type { Status } from "../../commands/evidence/status.ts";
 import { chunks } from "../../model/lists.ts";

@@ -1,3 +1,4 @@
+// The sentences that a report's formats share.
 import type {
   AccountEvidence,
   AppGap,

@@ -1,3 +1,4 @@
+// One guess of a draft, with its doubt.
 import type { Accounts } from "../../../model/account.ts";
 import type { Json } from "../../../model/holding.ts";
 import type { Site } from "../../../sources/site.ts";

@@ -1,3 +1,4 @@
+// Drafts session limits from an app's settings table.
 import type { LimitMapping } from "../../../sources/mapping.ts";
 import { RowTable } from "../../../sources/rows/table.ts";
 import type { TimesMapping } from "../../../sources/times.ts";

@@ -1,3 +1,4 @@
+// Drafts the format and owner of sessions from real ones.
 import { decoder, type Format } from "../../../codecs/formats.ts";
 import { DecodeError, isMap, type Value, type ValueMap } from "../../../codecs/value.ts";
 import { groupBy } from "../../../model/lists.ts";

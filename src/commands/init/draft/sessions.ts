@@ -1,3 +1,4 @@
+// Drafts the sources of an app's sessions.
 import { groupBy } from "../../../model/lists.ts";
 import { textOf } from "../../../sources/fields.ts";
 import { mapSource } from "../../../sources/map.ts";
