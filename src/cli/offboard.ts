@@ -63,7 +63,8 @@ async function runOffboard(context: Context, flags: OffboardFlags, users: string
       : []),
   ];
   // A list with no dates or statuses could be the whole roster, given by mistake.
-  const closedByNameAlone = Boolean(outcome.news?.length) && list.due.some(({ leavesOn, status }) => !leavesOn && !status);
+  const closedByNameAlone =
+    Boolean(outcome.news?.length) && list.due.some(({ leavesOn, status }) => !leavesOn && !status);
   return {
     status: outcome.status,
     notable: outcome.notable || list.contradicted.length > 0 || closedByNameAlone,

@@ -145,7 +145,8 @@ test("a list of bare names says whom it has closed, even with --quiet, and only 
   const { root, text, portal } = estate();
   writeFileSync(join(root, "names.csv"), "Login,Department\nalice,Sales");
   const bystander = portal.stateOf(PEOPLE.malice);
-  const daily = async () => (await text("offboard", "--from", "names.csv", "--yes", "--settle", "0s", "--quiet")).stdout;
+  const daily = async () =>
+    (await text("offboard", "--from", "names.csv", "--yes", "--settle", "0s", "--quiet")).stdout;
   expect([await daily(), await daily()]).toEqual([expect.stringContaining("alice"), ""]);
   expect(portal.stateOf(PEOPLE.malice)).toEqual(bystander);
 });

@@ -1,9 +1,0 @@
-import { join } from "node:path";
-import { tempFolder } from "../support/process.ts";
-import { createSqlite } from "../support/servers/sqlite.ts";
-import { reachSuite } from "./reach-suite.ts";
-
-reachSuite(
-  async () => createSqlite(join(tempFolder(), "app.db")),
-  (table, statement) => `create trigger tidy after delete on ${table} begin ${statement}; end`,
-);
