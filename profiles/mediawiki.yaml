@@ -57,20 +57,7 @@ settings:
     singleSignOn:
       key: $wgPluggableAuth_Config
       isSet: true
-      mentions:
-        [
-          PluggableAuth,
-          LDAP,
-          SAML,
-          OpenID,
-          OAuth,
-          remoteuser,
-          CASAuth,
-          Shibboleth,
-          GoogleLogin,
-          CentralAuth,
-          wgAuthManager,
-        ]
+      mentions: [Pluggable, LDAP, SAML, OpenID, OAuth, remoteuser, CASAuth, Shibboleth, GoogleLogin, CentralAuth]
     objectCache:
       key: $wgMainCacheType
       values:
