@@ -19,6 +19,8 @@ describe.each([
   let config: string;
   beforeAll(async () => {
     gitea = await startGitea({ database, sessions });
+    // Gitea makes its sessions folder at the first sign-in.
+    await session(gitea.url, "malice");
     config = await configOf(gitea);
   });
   afterAll(() => gitea?.stop());
