@@ -81,9 +81,9 @@ export function stopIfInterrupted({ signal }: Env): void {
   if (signal.aborted) throw new StoreError("interrupted before the work was finished; run the command again");
 }
 
-/** Waits, unless the run is interrupted. */
+/** Waits, unless the run is interrupted. Node 24 would print a warning for a time that has passed. */
 export async function wait(env: Env, ms: number): Promise<void> {
-  await sleep(ms, undefined, { signal: env.signal }).catch(() => undefined);
+  await sleep(Math.max(0, ms), undefined, { signal: env.signal }).catch(() => undefined);
 }
 
 /** Waits for the work to end, well or badly, but no longer than `ms`. */
