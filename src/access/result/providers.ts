@@ -4,14 +4,13 @@ import { findingId } from "../../model/acceptance.ts";
 import { fold } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { AppResult, ExposureResult, TargetResult } from "../../model/result.ts";
-import { judge, judgeApp, judgeCoverage, judgeExposure, judgeStep } from "./verdict.ts";
+import { judgeCoverage, judgeTarget, rejudgeApp } from "./verdict.ts";
 
 export function settleProviders(results: readonly AppResult[], apps: readonly (App | undefined)[]): AppResult[] {
   const closed = new Map(results.map((result) => [result.app, closedIn(result)]));
-  return results.map((result, index) => {
+  return results.map((app, index) => {
     const providers = Object.entries(apps[index]?.providers ?? {});
-    if (providers.length === 0) return result;
-    const { verdict: _, verdicts: __, closesAt: ___, ...app } = result;
+    if (providers.length === 0) return app;
     const coverage = judgeCoverage(app.errors, app.unreadable);
     const targets = app.targets.map((target): TargetResult => {
       const done = providers.filter(([, other]) => closed.get(other)?.has(fold(target.person)));
@@ -22,10 +21,10 @@ export function settleProviders(results: readonly AppResult[], apps: readonly (A
       const settled = done.filter(([provider]) => target.exposures.some((each) => isFor(provider, each)));
       const exposures = target.exposures.filter((each) => !settled.some(([provider]) => isFor(provider, each)));
       const notes = settled.map(([, other]) => `The account signs in through ${other}, where this person is closed.`);
-      const judged = judge([coverage, ...target.steps.map(judgeStep), ...exposures.map(judgeExposure)]);
+      const judged = judgeTarget(coverage, target.steps, exposures);
       return { ...target, ...judged, exposures, notes: [...target.notes, ...notes] };
     });
-    return judgeApp({ ...app, targets });
+    return rejudgeApp({ ...app, targets });
   });
 }
 

@@ -20,7 +20,7 @@ import { type Tally, talliesOf } from "../close/tally.ts";
 import type { Doubt } from "../who/doubts.ts";
 import { beganAt, type Target } from "../who/target.ts";
 import { holdingResult } from "./holdings.ts";
-import { judge, judgeApp, judgeCoverage, judgeExposure, judgeStep } from "./verdict.ts";
+import { judgeApp, judgeCoverage, judgeTarget } from "./verdict.ts";
 
 /** What a result says besides what the passes saw. */
 export interface Findings {
@@ -95,7 +95,7 @@ function targetResult(run: AppRun, target: Target, coverage: Judged, findings: F
   return {
     person: target.person,
     account: target.subject ? accountResult(target.subject) : null,
-    ...judge([coverage, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]),
+    ...judgeTarget(coverage, steps, exposures),
     owners: target.owners?.size
       ? [...target.owners.values()].map((owner) => accountResult({ ...owner, deleted: false }))
       : undefined,

@@ -43,6 +43,14 @@ export function judgeCoverage(errors: readonly string[], unreadable: readonly Un
   return only(errors.length > 0 || unreadable.some(({ count, accepted }) => count > accepted) ? "unknown" : "closed");
 }
 
+export function judgeTarget(
+  coverage: Judged,
+  steps: readonly StepResult[],
+  exposures: readonly ExposureResult[],
+): Judged {
+  return judge([coverage, ...steps.map(judgeStep), ...exposures.map(judgeExposure)]);
+}
+
 function judgeUntouched({ why, exposures }: UntouchedResult): Judged {
   // For the other causes, the exposures say what is left to do.
   const verdict = why === "pending" ? "unknown" : why === "refused" ? "open" : "closed";
@@ -52,6 +60,11 @@ function judgeUntouched({ why, exposures }: UntouchedResult): Judged {
 export function judgeApp(app: Omit<AppResult, keyof Judged>): AppResult {
   const parts = [judgeCoverage(app.errors, app.unreadable), ...app.targets, ...app.untouched.map(judgeUntouched)];
   return { ...judge(parts), ...app };
+}
+
+/** For an app's result that has changed since it was judged. */
+export function rejudgeApp({ verdict: _, verdicts: __, closesAt: ___, ...app }: AppResult): AppResult {
+  return judgeApp(app);
 }
 
 export function judgeAll(apps: readonly AppResult[]): AccessResult {
@@ -72,7 +85,7 @@ export function judgeAll(apps: readonly AppResult[]): AccessResult {
 /** Changes some of each app's result, and judges the whole again. */
 export function amend(result: AccessResult, change: (app: AppResult) => Partial<AppResult>): AccessResult {
   const apps = result.apps.map((app) => ({ ...app, ...change(app) }));
-  return { ...result, ...judgeAll(apps.map(({ verdict: _, verdicts: __, closesAt: ___, ...app }) => judgeApp(app))) };
+  return { ...result, ...judgeAll(apps.map(rejudgeApp)) };
 }
 
 /** `tolerate` is how long an exposure with a known end may still last, in milliseconds. */
