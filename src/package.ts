@@ -1,8 +1,8 @@
 // Where the package's own files are. This module is one folder down, both in src/ and in dist/.
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 
 export function packagePath(path: string): string {
-  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+  return resolve(import.meta.dirname, "..", path);
 }
 
 /** For running another sessctl command, which needs a process of its own. */

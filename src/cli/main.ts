@@ -1,14 +1,15 @@
 // The entry point.
 import manifest from "../../package.json" with { type: "json" };
+import { loadProgram, loadProgramToDebug } from "./load.ts";
 
 const args = process.argv.slice(2);
 
 // A reader that has gone away must not stop an offboarding half way.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-// Only code that is loaded after this gets its source lines in stack traces.
-if (args.includes("--debug")) process.setSourceMapsEnabled(true);
-
-// Loading the parser takes half as long as starting Node.
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) process.stdout.write(`${manifest.version}\n`);
-else await (await import("./parse.ts")).parseAndRun(args);
+else {
+  // If the work stops with nothing left to wait for, Node ends quietly, and that must not read as closed.
+  process.exitCode = 3;
+  void (args.includes("--debug") ? loadProgramToDebug() : loadProgram()).parseAndRun(args);
+}

@@ -6,7 +6,7 @@ export async function parseAndRun(args: readonly string[]): Promise<void> {
   const named = commandNames.filter((name) => args.includes(name));
   try {
     // Loading only the command that is named keeps the start quick.
-    await (await buildProgram(named.length > 0 ? named : commandNames)).parseAsync();
+    await (await buildProgram(named.length > 0 ? named : commandNames)).parseAsync(args, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? 0 : 2;

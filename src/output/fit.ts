@@ -1,6 +1,5 @@
 // Fits text to the width of the terminal, and loses none of it.
 import widthOf from "fast-string-width";
-import { wrapAnsi } from "fast-wrap-ansi";
 
 /** As in Markdown, a line with this margin is code: a command or a part of a file. */
 export const CODE = "    ";
@@ -32,6 +31,8 @@ function fitLine(line: string, columns: number): string {
   if (margin.startsWith(CODE)) return line;
   const { words, command } = splitCommand(text);
   const hanging = `${margin}  `.slice(0, text.startsWith("- ") ? undefined : Math.max(margin.length, 2));
+  // Loading it takes 12 ms, for which no lock should wait.
+  const { wrapAnsi }: typeof import("fast-wrap-ansi") = require("fast-wrap-ansi");
   const lines = wrapAnsi(words, columns - hanging.length).replaceAll("\n", `\n${hanging}`);
   return `${margin}${lines}${command ? `\n${fitLine(CODE + command, columns)}` : ""}`;
 }

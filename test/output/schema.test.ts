@@ -17,7 +17,7 @@ test("the published schema is up to date; `npx vitest run test/output/schema -u`
 
 test("commands import only the results' types, so the build holds none of their schemas", () => {
   const dist = join(import.meta.dirname, "../../dist");
-  const maps = readdirSync(dist).filter((name) => name.endsWith(".js.map"));
+  const maps = readdirSync(dist).filter((name) => name.endsWith(".cjs.map"));
   const bundled = maps.flatMap((name) => JSON.parse(readFileSync(join(dist, name), "utf8")).sources);
   expect(bundled).toContain("../src/model/env.ts");
   expect(bundled).not.toContain("../src/model/schema.ts");

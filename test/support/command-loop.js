@@ -3,6 +3,7 @@
 import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import program from "../../dist/program.cjs";
 
 const channel = new Socket({ fd: 3 });
 const exit = process.exit;
@@ -18,10 +19,9 @@ for await (const line of createInterface({ input: channel })) {
   process.chdir(cwd);
   process.argv.splice(2, Infinity, ...args);
   process.exitCode = 0;
-  await import(`../../dist/main.js?${mark}`);
+  await program.parseAndRun(args);
 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.removeAllListeners(signal);
-  for (const stream of streams) stream.removeAllListeners("error");
   await nextTurn();
   // A command that could not finish may have left a connection or a lock, which only the end of the process frees.
   const reusable = process.exitCode !== 3 && inUse().length === 0;

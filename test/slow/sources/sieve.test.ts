@@ -92,7 +92,7 @@ test("row ids may be negative, far apart or as large as they come", async () => 
 });
 
 test("the built thread answers", async () => {
-  const worker = new Worker(new URL("../../../dist/sieve-thread.js", import.meta.url), { workerData: wanted });
+  const worker = new Worker(new URL("../../../dist/sieve-thread.cjs", import.meta.url), { workerData: wanted });
   onTestFinished(() => worker.terminate());
   worker.postMessage(
     [['t{"uid":21}'], ['t{"uid":21}', 't{"uid":2}'], ["tjunk"], [null]].map((cells) => JSON.stringify(cells)),

@@ -1,6 +1,7 @@
 // The worker threads on which the sieve decodes rows.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import { packagePath } from "../../../package.ts";
 import { type Cells, foreignTest, type Wanted } from "./judge.ts";
 
 /** Starting a thread costs about as much as decoding this many characters. */
@@ -45,7 +46,7 @@ export class Pool {
 
   #start(): Thread {
     // esbuild.config.js writes thread.ts under this name.
-    const worker = new Worker(new URL("sieve-thread.js", import.meta.url), {
+    const worker = new Worker(packagePath("dist/sieve-thread.cjs"), {
       workerData: this.#wanted,
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });

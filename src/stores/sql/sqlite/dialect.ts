@@ -42,7 +42,9 @@ function among(column: Column, values: readonly NonNullable<Literal>[], ignoreCa
   const id = sql.id(column.name);
   if (ignoreCase) {
     const folded = JSON.stringify(values.map((value) => fold(asText(value))));
-    return sql`sessctl_fold(${id}) in (select value from json_each(${folded}))`;
+    // Calling JavaScript for each row of a large table takes several times as long.
+    const isAscii = sql`typeof(${id}) = 'text' and length(${id}) = octet_length(${id})`;
+    return sql`iif(${isAscii}, lower(${id}), sessctl_fold(${id})) in (select value from json_each(${folded}))`;
   }
   const plain = values.filter((value) => !Buffer.isBuffer(value)).flatMap((value) => spellings(column, value));
   const list = sql`select value from json_each(${`[${plain.join(",")}]`})`;
