@@ -50,7 +50,6 @@ export async function openJournal({ location, key, mode, folder = "." }: Journal
     const sign = signer(secret);
     if (mode === "write") await prepare(database, name, sign);
     const exists = (path === undefined || hasContent(path)) && (await readFormat(database, name, sign)) > 0;
-    if (exists && path !== undefined) await shrinkCache(database);
     return assemble(database, sign, { name, exists, mode }, (lock) => takeLock(url, folder, path, lock));
   } catch (error) {
     await database.close();
@@ -58,12 +57,6 @@ export async function openJournal({ location, key, mode, folder = "." }: Journal
     if (mode === "read") throw new StoreError(`the journal cannot be read: ${messageOf(error)}`);
     throw new Refusal(`the journal cannot be written, so nothing was changed: ${messageOf(error)}`);
   }
-}
-
-/** 2 MB in place of the driver's 16. A write still keeps 4,000 changed pages to itself before it needs the file. */
-async function shrinkCache(database: Database): Promise<void> {
-  await database.execute(sql`pragma cache_size = -2000`);
-  await database.execute(sql`pragma cache_spill = 4000`);
 }
 
 async function prepare(database: Database, name: string, sign: Sign): Promise<void> {

@@ -95,7 +95,7 @@ test("the built thread answers", async () => {
   const worker = new Worker(new URL("../../../dist/sieve-thread.cjs", import.meta.url), { workerData: wanted });
   onTestFinished(() => worker.terminate());
   worker.postMessage(
-    [['t{"uid":21}'], ['t{"uid":21}', 't{"uid":2}'], ["tjunk"], [null]].map((cells) => JSON.stringify(cells)),
+    [['{"uid":21}'], ['{"uid":21}', '{"uid":2}'], ["junk"], [null]].map((cells) => JSON.stringify(cells)),
   );
   expect(await once(worker, "message")).toEqual([[true, false, false, false]]);
 });

@@ -14,16 +14,18 @@ export interface Wanted {
   readonly people: readonly SubjectKeys[];
 }
 
-/** The encoded cells of a few rows, as a JSON list. Each is "t" and text, "b" and hex, or null for anything else. */
+/** The encoded cells of a few rows, as a JSON list. Each is a `Listed`. */
 export type Cells = string;
+/** Text, bytes in hex, or null for anything else. */
+export type Listed = string | readonly [hex: string] | null;
 
 /** Tells of each list whether every cell in it decodes, and names none of the people. */
 export function foreignTest({ format, places, people }: Wanted): (lists: readonly Cells[]) => boolean[] {
   const decode = decoder(format);
   const subjects = Subjects.of(people);
-  const isForeign = (cell: string | null): boolean => {
+  const isForeign = (cell: Listed): boolean => {
     if (cell === null) return false;
-    const body = decode(cell[0] === "t" ? cell.slice(1) : Buffer.from(cell.slice(1), "hex"));
+    const body = decode(typeof cell === "string" ? cell : Buffer.from(cell[0], "hex"));
     if (subjects && mentionsIn(body, subjects).length > 0) return false;
     const fields: Fields = (path) => valueAt(body, path, 1);
     return places.every(({ path, by }) =>
@@ -37,7 +39,7 @@ export function foreignTest({ format, places, people }: Wanted): (lists: readonl
   return (lists) =>
     lists.map((cells) => {
       try {
-        return (JSON.parse(cells) as (string | null)[]).every(isForeign);
+        return (JSON.parse(cells) as Listed[]).every(isForeign);
       } catch {
         // The scan meets the same fault, and reports it.
         return false;

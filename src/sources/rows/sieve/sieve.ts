@@ -8,8 +8,14 @@ import { Pool } from "./pool.ts";
 export const ROWS_IN_GROUP = 32;
 export const GROUPS_AT_ONCE = 64;
 
-/** Gives the groups that may hold something wanted, in any order. */
-export type Sift = <Group extends { readonly cells: Cells }>(batches: AsyncIterable<Group[]>) => AsyncIterable<Group[]>;
+/** Some rows' cells, and whatever leads back to the rows. */
+export interface Group<Rows> {
+  readonly cells: Cells;
+  readonly rows: Rows;
+}
+
+/** Gives the rows of the groups that may hold something wanted, in any order. */
+export type Sift = <Rows>(batches: AsyncIterable<Group<Rows>[]>) => AsyncIterable<Rows[]>;
 
 /**
  * Speeds up the search of a table whose owners are inside an encoded column, by dropping the groups of rows that are
@@ -27,30 +33,31 @@ export class Sieve {
   }
 }
 
-async function* sift<Group extends { readonly cells: Cells }>(
-  batches: AsyncIterable<Group[]>,
+async function* sift<Rows>(
+  batches: AsyncIterable<Group<Rows>[]>,
   pool: Pool,
   foreign: Set<string>,
-): AsyncIterable<Group[]> {
-  const kept: Group[] = [];
-  const judge = async (groups: readonly Group[]): Promise<void> => {
-    const fresh = groups
-      .map((group) => ({ group, digest: hash("sha256", group.cells, "base64") }))
-      .filter(({ digest }) => !foreign.has(digest));
-    if (fresh.length === 0) return;
-    const verdicts = await pool.areForeign(fresh.map(({ group }) => group.cells));
-    for (const [at, { group, digest }] of fresh.entries()) {
+): AsyncIterable<Rows[]> {
+  const kept: Rows[] = [];
+  /** It holds no cells while it waits. They would outlive the young heap, and pile up in the old. */
+  const sort = async (sent: readonly { rows: Rows; digest: string }[], answer: Promise<boolean[]>): Promise<void> => {
+    const verdicts = await answer;
+    for (const [at, { rows, digest }] of sent.entries()) {
       if (verdicts[at]) foreign.add(digest);
-      else kept.push(group);
+      else kept.push(rows);
     }
   };
-  const judging: Promise<void>[] = [];
+  const sorting: Promise<void>[] = [];
   try {
     for await (const groups of batches) {
-      judging.push(judge(groups));
+      const fresh = groups
+        .map(({ cells, rows }) => ({ cells, rows, digest: hash("sha256", cells, "base64") }))
+        .filter(({ digest }) => !foreign.has(digest));
+      const sent = fresh.map(({ rows, digest }) => ({ rows, digest }));
+      if (sent.length > 0) sorting.push(sort(sent, pool.areForeign(fresh.map(({ cells }) => cells))));
       if (kept.length >= GROUPS_AT_ONCE) yield kept.splice(0);
     }
-    await Promise.all(judging);
+    await Promise.all(sorting);
     yield kept;
   } finally {
     await pool.close();

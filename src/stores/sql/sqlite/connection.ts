@@ -2,7 +2,7 @@
 import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Sqlite from "better-sqlite3";
-import { SqliteQueryCompiler } from "kysely";
+import { SqliteQueryCompiler, sql } from "kysely";
 import { codeOf, messageOf } from "../../../model/errors.ts";
 import { fold } from "../../../model/spelling.ts";
 import { type Failure, LOCKED, type Timeouts } from "../../circuit-breaker.ts";
@@ -26,15 +26,15 @@ export async function connectSqlite(path: string, timeouts: Timeouts): Promise<C
   database.function("sessctl_fold", { deterministic: true }, (cell) => (cell === null ? null : fold(String(cell))));
   const compiler = new SqliteQueryCompiler();
 
-  return {
+  const connection: Connection = {
     alive: true,
     async run(statement) {
-      const { sql, parameters } = compile(compiler, statement);
+      const { sql: text, parameters } = compile(compiler, statement);
       const bound = parameters.map(bind);
       const deadline = performance.now() + timeouts.lock;
       for (;;) {
         try {
-          return execute(database.prepare(sql), bound);
+          return execute(database.prepare(text), bound);
         } catch (error) {
           if (!isBusy(error) || performance.now() >= deadline) throw error;
           await sleep(1 + Math.random() * 10);
@@ -49,6 +49,15 @@ export async function connectSqlite(path: string, timeouts: Timeouts): Promise<C
       }
     },
   };
+  try {
+    // 2 MB in place of the driver's 16. A write still keeps 4,000 changed pages to itself before it needs the file.
+    await connection.run(sql`pragma cache_size = -2000`);
+    await connection.run(sql`pragma cache_spill = 4000`);
+    return connection;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
 }
 
 /** Until then, the old pages are still in the database file and the WAL. A long reader can keep them there. */
