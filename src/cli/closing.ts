@@ -18,12 +18,13 @@ import {
   withChangeFlags,
   withTolerate,
 } from "./flags.ts";
-import { collectSooner } from "./heap.ts";
+import { collectSooner, keepHeapSmall } from "./heap.ts";
 import { residualDataLine } from "./residual-data.ts";
 import type { Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
 
-/** A shorter list takes little memory as it is. */
+/** Up to these lengths, a list needs less help with memory, and speed comes first. */
+const SHORT_LIST = 100;
 const LONG_LIST = 2000;
 
 export interface CloseFlags extends ChangeFlags, AliasFlags {
@@ -52,7 +53,8 @@ export async function runClose(
   flags: CloseFlags,
 ): Promise<AccessResult> {
   const { terminal } = context;
-  if (named.length > LONG_LIST) await collectSooner();
+  if (named.length > LONG_LIST) await keepHeapSmall();
+  else if (named.length > SHORT_LIST) await collectSooner();
   const apps = await context.apps();
   const people = withAliases(named, flags, apps);
   const asks = terminal.mustAsk(flags);

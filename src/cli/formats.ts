@@ -14,13 +14,12 @@ import { causeOf } from "../stores/files.ts";
 import type { Context } from "./context.ts";
 import type { GlobalFlags } from "./flags.ts";
 import { envelope, type Outcome } from "./run.ts";
+import { type Chunks, print } from "./terminal.ts";
 
 export interface FormatFlags {
   readonly format?: string;
   readonly output?: string;
 }
-
-type Chunks = Iterable<string> | AsyncIterable<string>;
 
 /** A result in each of its formats. `cut` is true where a person reads it on a terminal. */
 export type Renderers = Readonly<Record<string, (cut: boolean) => Chunks>>;
@@ -79,9 +78,8 @@ export async function deliver(
   { result, status, summary }: Omit<Outcome, "text"> & { readonly summary?: string },
   renderers: Renderers,
 ): Promise<Outcome> {
-  const asJson = (): Chunks => jsonPieces(envelope(command, result));
-  const render = renderers[format] ?? asJson;
-  const common = { result, status, printJson: () => print(asJson()) };
+  const render = renderers[format] ?? (() => jsonPieces(envelope(command, result)));
+  const common = { result, status };
   if (output === undefined)
     return {
       ...common,
@@ -94,14 +92,6 @@ export async function deliver(
     throw codeOf(error) === undefined ? error : new Refusal(`cannot write ${output}: ${causeOf(error)}`);
   }
   return { ...common, text: () => blocks(summary, `Wrote ${plain(output)}.`) };
-}
-
-async function print(chunks: Chunks, layOut: (text: string) => string = String): Promise<""> {
-  for await (const chunk of chunks) {
-    // A reader such as `head` may go away, and the exit status must still be the result's.
-    if (await new Promise((resolve) => process.stdout.write(layOut(chunk), resolve))) break;
-  }
-  return "";
 }
 
 async function* colourless(chunks: Chunks): AsyncGenerator<string> {

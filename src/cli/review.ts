@@ -12,7 +12,7 @@ import { reviewSummary, reviewText } from "../output/review/text.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
-import { collectSooner, stopYoungHeapGrowing } from "./heap.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { withRosterFlags } from "./roster.ts";
 import { action, type Outcome } from "./run.ts";
 
@@ -35,8 +35,7 @@ export function register(program: Command): void {
 }
 
 async function runReview(context: Context, flags: ReviewFlags): Promise<Outcome> {
-  await collectSooner();
-  await stopYoungHeapGrowing();
+  await keepHeapSmall();
   const { roster, all } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();

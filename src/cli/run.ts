@@ -5,11 +5,12 @@ import type { StepReport } from "../commands/checklist/perform.ts";
 import { waitAtMost } from "../model/env.ts";
 import { Cancelled, messageOf, Refusal } from "../model/errors.ts";
 import { SECOND } from "../model/time.ts";
+import { jsonPieces } from "../output/document/json.ts";
 import { fitted } from "../output/fit.ts";
 import { json, plainLines } from "../output/text.ts";
 import { Context } from "./context.ts";
 import type { GlobalFlags } from "./flags.ts";
-import { Terminal } from "./terminal.ts";
+import { print, Terminal } from "./terminal.ts";
 
 export type Status = 0 | 1 | 2 | 3;
 
@@ -24,8 +25,6 @@ export interface Outcome {
   text(): string | Promise<string>;
   /** The text is a script or a file, so its lines are not wrapped. */
   readonly isFile?: boolean;
-  /** Prints the JSON itself, where it is too long to hold. */
-  printJson?(): Promise<unknown>;
   readonly status: Status;
   /** Something happened that a person should know, so the text is printed even with `--quiet`. */
   readonly notable?: boolean;
@@ -56,8 +55,7 @@ export function action<Flags, Args extends readonly unknown[] = []>(
       const { verdict, run }: StepReport = outcome.result;
       report = { verdict, run, closedIn: outcome.closedIn };
       told = outcome;
-      if (flags.json && outcome.printJson) await outcome.printJson();
-      else if (flags.json) output = resultJson(command, outcome.result);
+      if (flags.json) await print(jsonPieces(envelope(command, outcome.result)));
       else if (!flags.quiet || status !== 0 || outcome.notable) {
         const text = (await outcome.text()).replace(/(?<=[^\n])$/, "\n");
         output = outcome.isFile ? text : fitted(text);
@@ -122,12 +120,8 @@ export function envelope(command: string, result: object): object {
   return { schema: 1, command, ...result };
 }
 
-function resultJson(command: string, result: object): string {
-  return `${json(envelope(command, result), 2)}\n`;
-}
-
 export function failureJson(command: string, message: string, status: Status): string {
-  return resultJson(command, failure(message, status));
+  return `${json(envelope(command, failure(message, status)), 2)}\n`;
 }
 
 function failure(message: string, status: Status): object {

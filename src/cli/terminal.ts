@@ -1,4 +1,4 @@
-// Everything that a command says to the operator, or asks, besides its result.
+// Everything that a command says to the operator, or asks.
 import { openSync } from "node:fs";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { ReadStream } from "node:tty";
@@ -103,4 +103,15 @@ async function dropTypedAhead(stdin: ReadStream): Promise<void> {
   await setImmediate();
   stdin.off("data", drop).pause().setRawMode(false);
   if (typed.includes("\x03")) throw new Cancelled();
+}
+
+export type Chunks = Iterable<string> | AsyncIterable<string>;
+
+/** Writes to stdout, one chunk at a time. */
+export async function print(chunks: Chunks, layOut: (text: string) => string = String): Promise<""> {
+  for await (const chunk of chunks) {
+    // A reader such as `head` may go away, and the exit status must still be the result's.
+    if (await new Promise((resolve) => process.stdout.write(layOut(chunk), resolve))) break;
+  }
+  return "";
 }

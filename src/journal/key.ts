@@ -5,16 +5,21 @@ import { codeOf, Refusal } from "../model/errors.ts";
 import { Secret } from "../model/secret.ts";
 
 const SHORTEST = 16;
+const FINGERPRINT_BYTES = 8;
 
 /** An HMAC in hex. Each purpose has its own, so that a fingerprint can never pass for a link of the chain. */
-export type Sign = (purpose: "check" | "fingerprint" | "entry" | "mark", text: string) => string;
+export type Sign = (purpose: "check" | "fingerprint" | "entry" | "mark", ...lines: string[]) => string;
 
 export function signer(key: Secret): Sign {
   const bytes = Buffer.from(key.reveal().trim());
   if (bytes.length < SHORTEST) {
     throw new Refusal(`the journal's key needs at least ${SHORTEST} characters; make one with: openssl rand -hex 32`);
   }
-  return (purpose, text) => createHmac("sha256", bytes).update(`${purpose}\n${text}`).digest("hex");
+  return (purpose, ...lines) => {
+    const hmac = createHmac("sha256", bytes).update(purpose);
+    for (const line of lines) hmac.update("\n").update(line);
+    return hmac.digest().toString("hex", 0, purpose === "fingerprint" ? FINGERPRINT_BYTES : undefined);
+  };
 }
 
 export function newKey(): Secret {

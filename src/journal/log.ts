@@ -34,7 +34,7 @@ export async function startLog(database: Database, sign: Sign): Promise<void> {
 }
 
 export function hashOf(sign: Sign, previous: Mark, entry: string): string {
-  return sign("entry", `${previous.seq + 1}\n${previous.hash}\n${entry}`);
+  return sign("entry", String(previous.seq + 1), previous.hash, entry);
 }
 
 /** Called in a write transaction, of which there is one at a time. */

@@ -103,7 +103,7 @@ function assemble(
     name,
     exists,
     write: (work, options) => (options?.shared ? writeTogether(work) : write(work)),
-    fingerprint: (secret) => sign("fingerprint", secret.reveal()).slice(0, 16),
+    fingerprint: (secret) => sign("fingerprint", secret.reveal()),
     findRevoked: (app, fingerprints) => findRevoked(reader, app, fingerprints),
     trim: (before) => write((writer) => trim(database, sign, writer, before)),
     latestRuns: () => latestRuns(reader),

@@ -27,3 +27,13 @@ export function unique<T>(items: Iterable<T>): T[] {
 export function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
+
+/** Its function gives back the first value that had the same JSON, so that many accounts share one copy. */
+export function interning<T>(): (value: T) => T {
+  const known = new Map<string, T>();
+  return (value) => {
+    const key = JSON.stringify(value);
+    if (!known.has(key)) known.set(key, value);
+    return known.get(key) ?? value;
+  };
+}

@@ -14,3 +14,8 @@ test("JSON in pieces is the same text as JSON in one", () => {
   );
   expect([...jsonPieces(long)].length).toBeGreaterThan(1);
 });
+
+test("a list that is not an array is written as one", () => {
+  const text = [...jsonPieces({ some: new Set([{ a: 1 }, 2]), none: new Set() })].join("");
+  expect(text).toBe(`${json({ some: [{ a: 1 }, 2], none: [] }, 2)}\n`);
+});

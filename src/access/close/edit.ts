@@ -3,7 +3,7 @@ import type { App, Source } from "../../model/app.ts";
 import { type RunEnv, retrying } from "../../model/env.ts";
 import { Refusal } from "../../model/errors.ts";
 import { hasExpired } from "../../model/holding.ts";
-import { chunks, unique } from "../../model/lists.ts";
+import { chunks, interning, unique } from "../../model/lists.ts";
 import { isEdited, subjectsOf, type Target } from "../who/target.ts";
 import { type AppRun, attempt, type Pass, type Removed, type Scan, sourcesOf } from "./pass.ts";
 import { whileStopped } from "./pause.ts";
@@ -199,10 +199,11 @@ function countRemoved(
   batches: readonly Batch[],
 ): Map<Target, Removed> {
   const at = env.now();
+  const intern = interning<Removed>();
   for (const { target, holding } of batches.find((batch) => batch.source === source)?.taken ?? []) {
     const { count = 0, live = false } = counts.get(target) ?? {};
     const cameBack = hasComeBack(target, source);
-    counts.set(target, { count: count + 1, live: live || !hasExpired(holding, at), cameBack, at });
+    counts.set(target, intern({ count: count + 1, live: live || !hasExpired(holding, at), cameBack, at }));
   }
   return counts;
 }

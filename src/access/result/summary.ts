@@ -2,7 +2,7 @@
 import { covering, findingId } from "../../model/acceptance.ts";
 import { nameOf, type Subject } from "../../model/account.ts";
 import { type Exposure, endOf, isNote, type Remark } from "../../model/holding.ts";
-import { unique, uniqueBy } from "../../model/lists.ts";
+import { interning, unique, uniqueBy } from "../../model/lists.ts";
 import type {
   AcceptanceResult,
   AccountResult,
@@ -40,9 +40,10 @@ export function toResult(run: AppRun, findings: Findings): AppResult {
   const errors = errorsOf(run);
   const unreadable = unreadableOf(run);
   const coverage = judgeCoverage(errors, unreadable);
+  const intern = interning<readonly StepResult[]>();
   return judgeApp({
     app: run.app.name,
-    targets: run.targets.map((target) => targetResult(run, target, coverage, findings)),
+    targets: run.targets.map((target) => targetResult(run, target, coverage, findings, intern)),
     untouched: findings.untouched,
     unreadable,
     errors,
@@ -72,10 +73,16 @@ export function exposureResult(
   return { id, summary, remedy, endsAt: iso(endsAt), accepted: covering(accepted.get(id), since) };
 }
 
-function targetResult(run: AppRun, target: Target, coverage: Judged, findings: Findings): TargetResult {
+function targetResult(
+  run: AppRun,
+  target: Target,
+  coverage: Judged,
+  findings: Findings,
+  intern: (steps: readonly StepResult[]) => readonly StepResult[],
+): TargetResult {
   const { now, accepted } = findings;
   const tallies = talliesOf(run, target);
-  const steps = tallies.map(stepResult);
+  const steps = intern(tallies.map(stepResult));
   const all = [
     ...target.remarks,
     ...(findings.doubts?.get(target.person) ?? []).flatMap(({ exposure }) => exposure ?? []),

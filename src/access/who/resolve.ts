@@ -2,7 +2,7 @@
 import { describe, isSameAccount } from "../../model/account.ts";
 import type { App } from "../../model/app.ts";
 import type { LedgerEntry, Person } from "../../model/journal.ts";
-import { uniqueBy } from "../../model/lists.ts";
+import { extended, uniqueBy } from "../../model/lists.ts";
 import { Directory } from "./directory.ts";
 import { candidate, type Doubt } from "./doubts.ts";
 import { isClosed, type LedgerSubject, withoutTakenNames } from "./ledger.ts";
@@ -49,7 +49,7 @@ export async function resolve(
   const notes: string[] = [];
   const doubts: Doubt[] = [];
   const add = (person: Person, aliased: boolean, known: readonly LedgerSubject[]): void => {
-    matches.push(...known.map((each) => ({ ...each, person: person.name, aliased })));
+    matches.push(...known.map((each) => extended(each, { person: person.name, aliased })));
   };
   const named = (some: readonly string[]): LedgerSubject[] =>
     uniqueBy(

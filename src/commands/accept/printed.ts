@@ -27,7 +27,7 @@ export async function findPrinted(
     const staff = id.startsWith(findingId(app.name, "not-on-roster")) ? new Set<string>() : undefined;
     const audited = await audit(env, [app], { policy: policyOf(config.policy), staff, failOn: "none" });
     const whole = audited.findings.find((finding) => finding.id === id && finding.accounts.length > 0);
-    if (whole) return whole.accounts.map((account) => account.id);
+    if (whole) return Array.from(whole.accounts, (account) => account.id);
     if (hasId(audited, id) || hasId(await doctor(config, [app], env), id)) return undefined;
     if (hasId(await verify(env, [app], [], { fix: false, record: false }), id)) return undefined;
   }

@@ -16,6 +16,7 @@ import { isFactor, isNote, KINDS } from "../../model/holding.ts";
 import { unique } from "../../model/lists.ts";
 import type { UnreadableResult } from "../../model/result.ts";
 import { quoted } from "../../model/shell.ts";
+import { diskMaps } from "../../stores/disk-map.ts";
 import { backlogDrafts } from "./backlog.ts";
 import { Census } from "./census.ts";
 import { Holders } from "./holders.ts";
@@ -46,7 +47,7 @@ export async function auditApp(env: Env, handle: AppHandle, standards: Standards
 async function auditOpened(env: Env, app: App, protect: readonly string[], standards: Standards): Promise<Audited> {
   const { policy, staff } = standards;
   const holders = new Holders(app);
-  const lists = new Lists(holders);
+  const lists = new Lists(holders, await diskMaps());
   const links = new Links(await env.journal.links.list(app.name));
   env.progress(app.name, "reading accounts");
   await holders.load(env, (account) => {

@@ -47,7 +47,10 @@ const finding = z
     accepted,
   })
   .meta({ id: "auditFinding" });
-export type Finding = Infer<typeof finding>;
+/** Its accounts may be too many to hold at once. */
+export type Finding = Omit<Infer<typeof finding>, "accounts"> & {
+  readonly accounts: Iterable<Concerned> & { readonly length: number };
+};
 
 /** A finding that names no accounts, before it has an id. Without `fix`, the command is to accept it. */
 export type Draft = Omit<Finding, "id" | "app" | "accounts" | "accepted"> & { readonly about: string };
@@ -74,4 +77,4 @@ export const audit = z.object({
   apps: z.array(appAudit),
   notes: texts,
 });
-export type AuditResult = Infer<typeof audit>;
+export type AuditResult = Omit<Infer<typeof audit>, "findings"> & { readonly findings: readonly Finding[] };

@@ -118,5 +118,5 @@ function distinct(latestFirst: readonly RosterRow[], leavesOn: string | undefine
 
 function asLeaver(row: RosterRow): RosterRow {
   const leftAt = row.leavesOn === undefined ? undefined : new Date(`${row.leavesOn}T23:59:59.999`).getTime();
-  return { ...row, leftAt };
+  return extended(row, { leftAt });
 }

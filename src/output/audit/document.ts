@@ -48,7 +48,7 @@ function* findingBlocks(finding: Finding): Generator<Block> {
   yield { columns, rows: accountRows(accounts) };
 }
 
-function* accountRows(accounts: readonly Concerned[]): Generator<Cell[]> {
+function* accountRows(accounts: Iterable<Concerned>): Generator<Cell[]> {
   for (const account of accounts) {
     const { id, name, fix, accepted } = account;
     yield [

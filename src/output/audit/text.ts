@@ -15,9 +15,13 @@ const MOST_ACCOUNTS = 5;
 export function* auditText(result: AuditResult, cut: boolean): Generator<string> {
   for (const finding of result.findings) {
     yield headingOf(finding);
-    const shown = cut ? finding.accounts.slice(0, MOST_ACCOUNTS) : finding.accounts;
-    for (const account of shown) yield accountLines(account);
-    const rest = finding.accounts.length - shown.length;
+    let shown = 0;
+    for (const account of finding.accounts) {
+      if (cut && shown === MOST_ACCOUNTS) break;
+      yield accountLines(account);
+      shown++;
+    }
+    const rest = finding.accounts.length - shown;
     yield rest > 0 ? `  … and ${count(rest, "more account")}; --output FILE has them all\n\n` : "\n";
   }
   const remarks = result.apps.flatMap(({ app, errors, unreadable, notes }) => [

@@ -5,7 +5,7 @@ import { json } from "../text.ts";
 const DEPTH = 4;
 const PIECE = 64 * 1024;
 
-/** The text of `json(value, 2)` and a line end, without ever holding all of it. For plain data only. */
+/** The text of `json(value, 2)` and a line end, without ever holding all of it. For plain data and iterables only. */
 export function* jsonPieces(value: object): Generator<string> {
   let held = "";
   for (const part of partsOf(value, 0)) {
@@ -19,14 +19,20 @@ export function* jsonPieces(value: object): Generator<string> {
 
 function* partsOf(value: unknown, depth: number): Generator<string> {
   const margin = `\n${"  ".repeat(depth)}`;
-  const isList = Array.isArray(value);
   const isSplit = depth < DEPTH && typeof value === "object" && value !== null;
+  const isList = isSplit && Symbol.iterator in value;
   let isEmpty = true;
-  for (const [key, member] of isSplit ? (isList ? value.entries() : Object.entries(value)) : []) {
+  for (const [key, member] of isSplit ? membersOf(value) : []) {
     if (member === undefined) continue;
     yield `${isEmpty ? (isList ? "[" : "{") : ","}${margin}  ${isList ? "" : `${json(key)}: `}`;
     yield* partsOf(member, depth + 1);
     isEmpty = false;
   }
-  yield isEmpty ? json(value, 2).replaceAll("\n", margin) : `${margin}${isList ? "]" : "}"}`;
+  if (isEmpty) yield isList ? "[]" : json(value, 2).replaceAll("\n", margin);
+  else yield `${margin}${isList ? "]" : "}"}`;
+}
+
+function* membersOf(value: object): Generator<[key: string, member: unknown]> {
+  if (Symbol.iterator in value) for (const member of value as Iterable<unknown>) yield ["", member];
+  else yield* Object.entries(value);
 }

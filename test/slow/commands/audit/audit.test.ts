@@ -242,6 +242,18 @@ test("a long list is cut on a terminal, and whole in a pipe", async () => {
   expect(screen).toContain("and 7 more accounts");
 });
 
+test("thousands of accounts are each listed once, by name, with what each holds", async () => {
+  const { audit, portal } = tidy();
+  portal.sql(`with recursive n(i) as (select 1000 union all select i + 1 from n where i < 3499)
+    insert into users (id, username, active) select i, 'gone' || (5000 - i), 0 from n`);
+  for (const role of ["staff", "editor"])
+    portal.sql("insert into user_roles select id, ? from users where id >= 1000", role);
+  const { byId, names } = await audit();
+  expect(names["disabled-dormant"]).toEqual(Array.from({ length: 2500 }, (_, n) => `gone${1501 + n}`));
+  expect(byId["disabled-dormant"].count).toBe(2500);
+  expect(byId["disabled-dormant"].accounts.at(-1)).toMatchObject({ accountId: "1000", holdings: { roles: 2 } });
+});
+
 test("a name that a shell would run stays out of the command", async () => {
   const { audit, portal, paste } = tidy();
   portal.sql("update users set active = 0, username = '--force $(exit 9)' where id = ?", alice);
