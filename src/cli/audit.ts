@@ -15,7 +15,6 @@ import { auditGauges } from "../output/metrics.ts";
 import type { Context } from "./context.ts";
 import { withHelp } from "./flags.ts";
 import { checkOutput, DOCUMENT_FORMATS, deliver, type FormatFlags, withFormatFlags } from "./formats.ts";
-import { collectSooner } from "./heap.ts";
 import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
 import { withRosterFlags } from "./roster.ts";
 import { action, CHECK_STATUS } from "./run.ts";
@@ -46,7 +45,6 @@ export function register(program: Command): void {
 }
 
 async function runAudit(context: Context, flags: AuditFlags): Promise<Measured> {
-  await collectSooner();
   const { roster, failOn } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();

@@ -18,13 +18,12 @@ import {
   withChangeFlags,
   withTolerate,
 } from "./flags.ts";
-import { collectSooner, keepHeapSmall } from "./heap.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { residualDataLine } from "./residual-data.ts";
 import type { Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
 
-/** Up to these lengths, a list needs less help with memory, and speed comes first. */
-const SHORT_LIST = 100;
+/** Up to this length, a list needs less help with memory, and speed comes first. */
 const LONG_LIST = 2000;
 
 export interface CloseFlags extends ChangeFlags, AliasFlags {
@@ -53,8 +52,7 @@ export async function runClose(
   flags: CloseFlags,
 ): Promise<AccessResult> {
   const { terminal } = context;
-  if (named.length > LONG_LIST) await keepHeapSmall();
-  else if (named.length > SHORT_LIST) await collectSooner();
+  if (named.length > LONG_LIST) keepHeapSmall();
   const apps = await context.apps();
   const people = withAliases(named, flags, apps);
   const asks = terminal.mustAsk(flags);

@@ -35,7 +35,7 @@ export function register(program: Command): void {
 }
 
 async function runReview(context: Context, flags: ReviewFlags): Promise<Outcome> {
-  await keepHeapSmall();
+  keepHeapSmall();
   const { roster, all } = flags;
   checkOutput(context, flags, roster);
   const apps = await context.apps();

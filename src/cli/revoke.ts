@@ -20,7 +20,6 @@ import {
   withHelp,
   withTolerate,
 } from "./flags.ts";
-import { collectSooner } from "./heap.ts";
 import { action, type Outcome } from "./run.ts";
 import { askSamePerson } from "./same-person.ts";
 
@@ -64,7 +63,6 @@ export function register(program: Command): void {
 
 async function runRevoke(context: Context, flags: RevokeFlags): Promise<Outcome> {
   const { terminal } = context;
-  if (flags.all) await collectSooner();
   const apps = await context.apps();
   const selector = selectorOf(flags, apps);
   const { before, keys, settle, force = false, dryRun = false } = flags;

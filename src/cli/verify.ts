@@ -18,7 +18,6 @@ import {
   withHelp,
   withTolerate,
 } from "./flags.ts";
-import { collectSooner } from "./heap.ts";
 import { type Measured, type MetricsFlags, metricsOption, withMetrics } from "./metrics.ts";
 import { action } from "./run.ts";
 
@@ -47,7 +46,6 @@ export function register(program: Command): void {
 
 async function runVerify(context: Context, flags: VerifyFlags, users: string[]): Promise<Measured> {
   const { terminal } = context;
-  if (users.length === 0) await collectSooner();
   const apps = await context.apps();
   const people = withAliases(users.map(personNamed), flags, apps);
   const fix = flags.fix === true && !flags.dryRun;
