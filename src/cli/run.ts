@@ -74,7 +74,7 @@ export function action<Flags, Args extends readonly unknown[] = []>(
         context.rememberStores().catch(() => undefined),
       );
     terminal.clearProgress();
-    await new Promise((resolve) => process.stdout.write(output, resolve));
+    await print([output]);
     if (!isDryRun) await notifyIfDue(context, command, status, told);
     await new Promise((resolve) => process.stderr.write("", resolve));
     // As a checklist's step, it has a channel to the checklist.

@@ -5,6 +5,7 @@ import { codeOf, Refusal } from "../model/errors.ts";
 import { Secret } from "../model/secret.ts";
 
 const SHORTEST = 16;
+/** Cut before it is text, since a slice of a string would keep the whole HMAC in memory. */
 const FINGERPRINT_BYTES = 8;
 
 /** An HMAC in hex. Each purpose has its own, so that a fingerprint can never pass for a link of the chain. */
